@@ -51,3 +51,13 @@ func NoGPU(t testing.TB, reason error) {
 	}
 	t.Skipf("needs a GPU: %v", reason)
 }
+
+// NoTool ends a test that needs an outside program or library and found none:
+// a skip, or a failure when POINTGLASS_REQUIRE_TOOLS=1.
+func NoTool(t testing.TB, reason error) {
+	t.Helper()
+	if os.Getenv("POINTGLASS_REQUIRE_TOOLS") == "1" {
+		t.Fatalf("POINTGLASS_REQUIRE_TOOLS=1, but: %v", reason)
+	}
+	t.Skipf("needs a tool that .ci/run installs: %v", reason)
+}
