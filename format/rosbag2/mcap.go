@@ -1,0 +1,52 @@
+package rosbag2
+
+import (
+	"context"
+	"math"
+	"os"
+
+	"github.com/pointglass/pointglass/format/mcap"
+)
+
+type mcapStorage struct {
+	file   *os.File
+	reader *mcap.Reader
+}
+
+// An MCAP message's key is its place among its channel's, above the channel's ID.
+const channelBits = 16
+
+func indexMCAP(ctx context.Context, f file, want func(string) bool, progress func(int64)) (contents, error) {
+	opened, err := os.Open(f.path)
+	if err != nil {
+		return contents{}, withoutPath(err)
+	}
+	reader, err := mcap.NewReader(ctx, opened, f.size, mcap.Options{
+		Want:     func(c mcap.Channel) bool { return want(c.Schema.Name) },
+		Progress: progress,
+	})
+	if err != nil {
+		_ = opened.Close()
+		return contents{}, err
+	}
+	found := contents{storage: mcapStorage{opened, reader}, damage: reader.Damage()}
+	for _, c := range reader.Channels() {
+		topic := Topic{Name: c.Topic, Type: c.Schema.Name, Encoding: c.Encoding}
+		for i, e := range reader.Entries(c.ID) {
+			topic.Messages = append(topic.Messages, Message{
+				Time: int64(min(e.LogTime, math.MaxInt64)),
+				key:  int64(i)<<channelBits | int64(c.ID),
+			})
+		}
+		found.topics = append(found.topics, topic)
+	}
+	return found, nil
+}
+
+func (s mcapStorage) read(key int64) ([]byte, error) {
+	m, err := s.reader.Read(s.reader.Entries(uint16(key))[key>>channelBits])
+	return m.Data, err
+}
+
+func (s mcapStorage) rest()        { s.reader.DropCache() }
+func (s mcapStorage) close() error { return s.file.Close() }
