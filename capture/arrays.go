@@ -1,0 +1,160 @@
+package capture
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/pointglass/pointglass/gpu"
+)
+
+// Unit is the length unit of coordinates. The zero value means unknown.
+type Unit string
+
+// The units.
+const (
+	Millimeters Unit = "mm"
+	Meters      Unit = "m"
+)
+
+// Colors are a capture's own colours. At most one member is set.
+type Colors struct {
+	SRGB   *gpu.DeviceArray[gpu.ColorRGBASRGB]
+	Linear *gpu.DeviceArray[gpu.ColorRGBA]
+}
+
+// Scalar is a named channel with one value a point, such as an intensity.
+type Scalar struct {
+	Name   string
+	Values *gpu.DeviceArray[float32]
+}
+
+// Arrays are what a [PointCloud] is made of. All have the extent and the device
+// of Points, which alone is required.
+type Arrays struct {
+	// Points are offsets from Origin. An invalid point is NaN in x, y and z.
+	Points  *gpu.DeviceArray[gpu.PointXYZ]
+	Colors  Colors
+	SNR     *gpu.DeviceArray[gpu.SNR]
+	Normals *gpu.DeviceArray[gpu.NormalXYZ]
+	Scalars []Scalar
+
+	Unit Unit
+	// Origin is zero unless the coordinates are too far from zero for float32.
+	Origin [3]float64
+	// Viewpoint is where the sensor was, in source coordinates. Computed normals face it.
+	Viewpoint [3]float64
+}
+
+// array is a gpu.DeviceArray of any format.
+type array interface {
+	Device() *gpu.ComputeDevice
+	Extent() gpu.Extent
+	Ready() (bool, error)
+	Wait() error
+	Release()
+}
+
+func appendArray[F gpu.Format](list []array, a *gpu.DeviceArray[F]) []array {
+	if a == nil {
+		return list
+	}
+	return append(list, a)
+}
+
+func (c Colors) present() bool { return c.SRGB != nil || c.Linear != nil }
+
+func (c Colors) appendTo(list []array) []array {
+	return appendArray(appendArray(list, c.SRGB), c.Linear)
+}
+
+// array returns the member that is set, or nil.
+func (c Colors) array() array {
+	switch {
+	case c.SRGB != nil:
+		return c.SRGB
+	case c.Linear != nil:
+		return c.Linear
+	}
+	return nil
+}
+
+func (a Arrays) list() []array {
+	list := appendArray(make([]array, 0, 6+len(a.Scalars)), a.Points)
+	list = appendArray(appendArray(a.Colors.appendTo(list), a.SNR), a.Normals)
+	for _, s := range a.Scalars {
+		list = appendArray(list, s.Values)
+	}
+	return list
+}
+
+func (a Arrays) release() {
+	for _, each := range a.list() {
+		each.Release()
+	}
+}
+
+// cloned returns another reference to a, or nil, and keeps the first error in *err.
+func cloned[F gpu.Format](a *gpu.DeviceArray[F], err *error) *gpu.DeviceArray[F] {
+	if a == nil {
+		return nil
+	}
+	clone, failure := a.Clone()
+	*err = cmp.Or(*err, failure)
+	return clone
+}
+
+func (c Colors) clone(err *error) Colors { return Colors{cloned(c.SRGB, err), cloned(c.Linear, err)} }
+
+func (a Arrays) clone() (Arrays, error) {
+	var err error
+	a.Points, a.Colors = cloned(a.Points, &err), a.Colors.clone(&err)
+	a.SNR, a.Normals = cloned(a.SNR, &err), cloned(a.Normals, &err)
+	a.Scalars = slices.Clone(a.Scalars)
+	for i, s := range a.Scalars {
+		a.Scalars[i].Values = cloned(s.Values, &err)
+	}
+	if err != nil {
+		a.release()
+		return Arrays{}, err
+	}
+	return a, nil
+}
+
+func (c Colors) check() error {
+	if c.SRGB != nil && c.Linear != nil {
+		return errors.New("colours are sRGB or linear, not both")
+	}
+	return nil
+}
+
+func checkSize(e gpu.Extent) error {
+	if e.Len() > MaxPoints {
+		return fmt.Errorf("%v is over the limit of %d points", e, MaxPoints)
+	}
+	return nil
+}
+
+func (a Arrays) check() error {
+	if a.Points == nil {
+		return errors.New("a point cloud needs points")
+	}
+	if a.Unit != "" && a.Unit != Millimeters && a.Unit != Meters {
+		return fmt.Errorf("the unit %q is not mm, m or empty", a.Unit)
+	}
+	for _, s := range a.Scalars {
+		if s.Name == "" || s.Values == nil {
+			return errors.New("a scalar channel needs a name and values")
+		}
+	}
+	for _, each := range a.list() {
+		if each.Device() != a.Points.Device() {
+			return errors.New("a point cloud's arrays must be on one device")
+		}
+		if each.Extent() != a.Points.Extent() {
+			return fmt.Errorf("the points are %v, but another of the cloud's arrays is %v", a.Points.Extent(), each.Extent())
+		}
+	}
+	return cmp.Or(a.Colors.check(), checkSize(a.Points.Extent()))
+}

@@ -1,0 +1,164 @@
+// Package cuda is the back end for NVIDIA GPUs. It loads the driver at run
+// time and runs the embedded PTX, so it needs no CUDA toolkit.
+package cuda
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/pointglass/pointglass/internal/driver"
+)
+
+var (
+	cuDeviceGetCount          = declare("cuDeviceGetCount")
+	cuDeviceGet               = declare("cuDeviceGet")
+	cuDeviceGetName           = declare("cuDeviceGetName")
+	cuDeviceGetUUID           = declare("cuDeviceGetUuid_v2")
+	cuDeviceTotalMem          = declare("cuDeviceTotalMem_v2")
+	cuDevicePrimaryCtxRetain  = declare("cuDevicePrimaryCtxRetain")
+	cuDevicePrimaryCtxRelease = declare("cuDevicePrimaryCtxRelease_v2")
+	cuCtxPushCurrent          = declare("cuCtxPushCurrent_v2")
+	cuCtxPopCurrent           = declare("cuCtxPopCurrent_v2")
+	cuCtxGetDevice            = declare("cuCtxGetDevice")
+	cuStreamGetCtx            = declare("cuStreamGetCtx")
+)
+
+// context is a CUcontext.
+type context uintptr
+
+// within makes the context current around f. A context is current per OS
+// thread and goroutines move, so this is done for each call, and it leaves the
+// caller's own current context as it was.
+func (c context) within(f func() error) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if err := cuCtxPushCurrent.call(uintptr(c)); err != nil {
+		return err
+	}
+	err := f()
+	if popErr := cuCtxPopCurrent.call(0); err == nil {
+		err = popErr
+	}
+	return err
+}
+
+//go:uintptrescapes
+func (c context) call(f *function, args ...uintptr) error {
+	return c.within(func() error { return f.call(args...) })
+}
+
+type device struct {
+	context
+	ordinal int32
+	adopted bool
+	info    driver.Info
+	modules []uintptr
+	kernels map[string]uintptr
+
+	mu sync.Mutex
+	// peers holds the registered buffers that live on another GPU.
+	peers map[driver.Resource]*peer
+	// gates is the host memory behind Hold, which must outlive the streams.
+	gates []driver.Host
+}
+
+// Devices lists the GPUs.
+func Devices() ([]driver.Info, error) {
+	if err := load(); err != nil {
+		return nil, err
+	}
+	var count int32
+	if err := cuDeviceGetCount.call(uintptr(unsafe.Pointer(&count))); err != nil {
+		return nil, err
+	}
+	infos := make([]driver.Info, count)
+	for i := range infos {
+		var ordinal int32
+		err := cuDeviceGet.call(uintptr(unsafe.Pointer(&ordinal)), uintptr(i))
+		if err == nil {
+			infos[i], err = describe(ordinal)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return infos, nil
+}
+
+func describe(ordinal int32) (driver.Info, error) {
+	info := driver.Info{Vendor: "NVIDIA", Library: libraryName, GPU: true}
+	var name [256]byte
+	var version int32
+	err := errors.Join(
+		cuDeviceGetName.call(uintptr(unsafe.Pointer(&name)), uintptr(len(name)), uintptr(ordinal)),
+		cuDeviceTotalMem.call(uintptr(unsafe.Pointer(&info.Memory)), uintptr(ordinal)),
+		cuDeviceGetUUID.call(uintptr(unsafe.Pointer(&info.UUID)), uintptr(ordinal)),
+		cuDriverGetVersion.call(uintptr(unsafe.Pointer(&version))),
+	)
+	info.Model = unix.ByteSliceToString(name[:])
+	info.Version = fmt.Sprintf("CUDA %d.%d", version/1000, version%1000/10)
+	return info, err
+}
+
+// Open opens a GPU in its primary context, which the CUDA runtime, PyTorch and
+// CuPy use too, unless it is given a context or a stream.
+func Open(o driver.Options) (driver.Device, error) {
+	infos, err := Devices()
+	if err != nil {
+		return nil, err
+	}
+	d := &device{peers: map[driver.Resource]*peer{}}
+	if o.Context != 0 || o.Stream > streamPerThread {
+		err = d.adopt(o)
+	} else if o.Index < 0 || o.Index >= len(infos) {
+		err = fmt.Errorf("there is no CUDA device %d: %d found, numbered from 0", o.Index, len(infos))
+	} else if err = cuDeviceGet.call(uintptr(unsafe.Pointer(&d.ordinal)), uintptr(o.Index)); err == nil {
+		err = cuDevicePrimaryCtxRetain.call(uintptr(unsafe.Pointer(&d.context)), uintptr(d.ordinal))
+	}
+	if err != nil {
+		return nil, err
+	}
+	if d.info, err = describe(d.ordinal); err == nil {
+		err = d.loadKernels()
+	}
+	if err != nil {
+		_ = d.Close()
+		return nil, err
+	}
+	return d, nil
+}
+
+func (d *device) adopt(o driver.Options) error {
+	d.adopted, d.context = true, context(o.Context)
+	if o.Stream > streamPerThread {
+		if err := cuStreamGetCtx.call(uintptr(o.Stream), uintptr(unsafe.Pointer(&d.context))); err != nil {
+			return err
+		}
+		if o.Context != 0 && d.context != context(o.Context) {
+			return errors.New("the stream to adopt belongs to another context than the one given")
+		}
+	}
+	return d.call(cuCtxGetDevice, uintptr(unsafe.Pointer(&d.ordinal)))
+}
+
+func (d *device) Info() driver.Info { return d.info }
+func (d *device) Context() uintptr  { return uintptr(d.context) }
+
+func (d *device) Close() error {
+	var err error
+	for _, gate := range d.gates {
+		err = errors.Join(err, d.FreeHost(gate))
+	}
+	for _, module := range d.modules {
+		err = errors.Join(err, d.call(cuModuleUnload, module))
+	}
+	if !d.adopted {
+		err = errors.Join(err, cuDevicePrimaryCtxRelease.call(uintptr(d.ordinal)))
+	}
+	return err
+}

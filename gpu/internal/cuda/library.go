@@ -1,0 +1,133 @@
+package cuda
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"unsafe"
+
+	"github.com/ebitengine/purego"
+	"golang.org/x/sys/unix"
+
+	"github.com/pointglass/pointglass/internal/driver"
+)
+
+// function is an entry point of the driver. Its address is zero where the
+// driver lacks it.
+type function struct {
+	name    string
+	address uintptr
+}
+
+var functions []*function
+
+func declare(name string) *function {
+	f := &function{name: name}
+	functions = append(functions, f)
+	return f
+}
+
+var (
+	cuInit             = declare("cuInit")
+	cuDriverGetVersion = declare("cuDriverGetVersion")
+	cuGetErrorString   = declare("cuGetErrorString")
+
+	// These two take a 64-byte struct by value, which SyscallN cannot pass.
+	cuIpcOpenEventHandle func(event *uintptr, handle ipcHandle) int32
+	cuIpcOpenMemHandle   func(mem *uintptr, handle ipcHandle, flags uint32) int32
+)
+
+type ipcHandle struct{ A, B, C, D, E, F, G, H uint64 }
+
+// load opens and initialises the driver, once for the process.
+var load = sync.OnceValue(func() error {
+	library, err := purego.Dlopen(libraryName, purego.RTLD_NOW|purego.RTLD_GLOBAL)
+	if err != nil {
+		return fmt.Errorf("%s was not found: CUDA needs an NVIDIA GPU and its driver", libraryName)
+	}
+	for _, f := range functions {
+		f.address, _ = purego.Dlsym(library, f.name)
+	}
+	for name, f := range map[string]any{"cuIpcOpenEventHandle": &cuIpcOpenEventHandle, "cuIpcOpenMemHandle_v2": &cuIpcOpenMemHandle} {
+		address, err := purego.Dlsym(library, name)
+		if err != nil {
+			return errTooOld(name)
+		}
+		purego.RegisterFunc(f, address)
+	}
+	return cuInit.call(0)
+})
+
+const upgradeAdvice = "install NVIDIA driver 550 or later"
+
+func errTooOld(name string) error {
+	return fmt.Errorf("the NVIDIA driver is too old to have %s: %s", name, upgradeAdvice)
+}
+
+// call does not touch the current context.
+//
+//go:uintptrescapes
+func (f *function) call(args ...uintptr) error {
+	if f.address == 0 {
+		return errTooOld(f.name)
+	}
+	code, _, _ := purego.SyscallN(f.address, args...)
+	return check(f.name, int32(code))
+}
+
+// The values of CUresult that change what happens next.
+const (
+	codeOutOfMemory    = 2
+	codeUnsupportedPTX = 222
+	codeNotReady       = 600
+	codeNotSupported   = 801
+)
+
+// errNotReady is an answer rather than a failure, and comes every frame.
+var errNotReady = &failure{"CUDA", codeNotReady}
+
+type failure struct {
+	call string
+	code int32
+}
+
+func check(call string, code int32) error {
+	switch code {
+	case 0:
+		return nil
+	case codeNotReady:
+		return errNotReady
+	}
+	return &failure{call, code}
+}
+
+func (f *failure) Error() string {
+	text := "unknown error"
+	var name *byte
+	if cuGetErrorString.call(uintptr(f.code), uintptr(unsafe.Pointer(&name))) == nil {
+		text = unix.BytePtrToString(name)
+	}
+	message := fmt.Sprintf("%s: %s (CUDA error %d)", f.call, text, f.code)
+	switch {
+	case f.code == codeUnsupportedPTX:
+		return "the NVIDIA driver is too old for the kernels: " + upgradeAdvice + " (" + message + ")"
+	case f.Is(driver.ErrLost):
+		return driver.ErrLost.Error() + ": " + message
+	}
+	return message
+}
+
+func (f *failure) Is(target error) bool {
+	switch f.code {
+	case codeOutOfMemory:
+		return target == driver.ErrOutOfMemory
+	case codeNotSupported:
+		return target == errors.ErrUnsupported
+	// After these, cuda.h says, every call in the context fails: deinitialised,
+	// ECC, NVLink, illegal address, time-out, destroyed context, assert, and
+	// the hardware exceptions.
+	case 4, 214, 220, 700, 702, 709, 710, 714, 715, 716, 717, 718, 719:
+		return target == driver.ErrLost
+	}
+	return false
+}

@@ -1,0 +1,66 @@
+package cuda
+
+import (
+	"errors"
+	"unsafe"
+
+	"github.com/pointglass/pointglass/internal/driver"
+)
+
+var (
+	cuIpcGetEventHandle  = declare("cuIpcGetEventHandle")
+	cuIpcGetMemHandle    = declare("cuIpcGetMemHandle")
+	cuIpcCloseMemHandle  = declare("cuIpcCloseMemHandle")
+	cuMemGetAddressRange = declare("cuMemGetAddressRange_v2")
+)
+
+const (
+	ipcLazyEnablePeerAccess = 1
+	// Smaller allocations share a block with their neighbours, and a handle
+	// would expose the whole block.
+	ipcGranularity = 2 << 20
+)
+
+func roundUp(size, step int) int { return (size + step - 1) / step * step }
+
+func byValue(h driver.Handle) (v ipcHandle) {
+	*(*driver.Handle)(unsafe.Pointer(&v)) = h
+	return v
+}
+
+func (d *device) ExportEvent(e driver.Event) (h driver.Handle, err error) {
+	err = d.call(cuIpcGetEventHandle, uintptr(unsafe.Pointer(&h)), e.(uintptr))
+	return h, err
+}
+
+func (d *device) ImportEvent(h driver.Handle) (driver.Event, error) {
+	var e uintptr
+	err := d.within(func() error { return check("cuIpcOpenEventHandle", cuIpcOpenEventHandle(&e, byValue(h))) })
+	return e, err
+}
+
+func (d *device) AllocShared(size int) (m driver.Mem, h driver.Handle, err error) {
+	if m, err = d.Alloc(roundUp(size, ipcGranularity)); err != nil {
+		return 0, h, err
+	}
+	if err = d.call(cuIpcGetMemHandle, uintptr(unsafe.Pointer(&h)), uintptr(m)); err != nil {
+		return 0, h, errors.Join(err, d.Free(m))
+	}
+	return m, h, nil
+}
+
+func (d *device) ImportMemory(h driver.Handle) (driver.Mem, int, error) {
+	var m, base, size uintptr
+	err := d.within(func() error {
+		return check("cuIpcOpenMemHandle", cuIpcOpenMemHandle(&m, byValue(h), ipcLazyEnablePeerAccess))
+	})
+	if err != nil {
+		return 0, 0, err
+	}
+	if err := d.call(cuMemGetAddressRange, uintptr(unsafe.Pointer(&base)), uintptr(unsafe.Pointer(&size)), m); err != nil {
+		return 0, 0, errors.Join(err, d.CloseImported(driver.Mem(m)))
+	}
+	return driver.Mem(m), int(base + size - m), nil
+}
+
+func (d *device) CloseImported(m driver.Mem) error { return d.call(cuIpcCloseMemHandle, uintptr(m)) }

@@ -1,0 +1,96 @@
+package cuda
+
+import (
+	"errors"
+	"sync/atomic"
+	"time"
+	"unsafe"
+
+	"github.com/pointglass/pointglass/internal/driver"
+)
+
+var (
+	cuStreamCreate         = declare("cuStreamCreate")
+	cuStreamDestroy        = declare("cuStreamDestroy_v2")
+	cuStreamSynchronize    = declare("cuStreamSynchronize")
+	cuStreamWaitEvent      = declare("cuStreamWaitEvent")
+	cuStreamWaitValue32    = declare("cuStreamWaitValue32_v2")
+	cuEventCreate          = declare("cuEventCreate")
+	cuEventDestroy         = declare("cuEventDestroy_v2")
+	cuEventRecord          = declare("cuEventRecord")
+	cuEventRecordWithFlags = declare("cuEventRecordWithFlags")
+	cuEventQuery           = declare("cuEventQuery")
+	cuEventSynchronize     = declare("cuEventSynchronize")
+	cuEventElapsedTime     = declare("cuEventElapsedTime")
+	cuStreamIsCapturing    = declare("cuStreamIsCapturing")
+)
+
+const (
+	streamNonBlocking = 1
+	// streamPerThread is the last of the handles that name no stream object.
+	streamPerThread = 2
+	recordExternal  = 1
+	waitValueEqual  = 1
+)
+
+func (d *device) NewStream() (s driver.Stream, err error) {
+	err = d.call(cuStreamCreate, uintptr(unsafe.Pointer(&s)), streamNonBlocking)
+	return s, err
+}
+
+func (d *device) DestroyStream(s driver.Stream) error { return d.call(cuStreamDestroy, uintptr(s)) }
+func (d *device) SyncStream(s driver.Stream) error    { return d.call(cuStreamSynchronize, uintptr(s)) }
+
+func (d *device) Hold(s driver.Stream) (func(), error) {
+	gate, err := d.AllocHost(4)
+	if err != nil {
+		return nil, err
+	}
+	d.mu.Lock()
+	d.gates = append(d.gates, gate)
+	d.mu.Unlock()
+	open := (*atomic.Uint32)(unsafe.Pointer(&gate.Bytes[0]))
+	open.Store(0)
+	return func() { open.Store(1) }, d.call(cuStreamWaitValue32, uintptr(s), uintptr(gate.Mem), 1, waitValueEqual)
+}
+
+func (d *device) NewEvent(flags driver.EventFlags) (driver.Event, error) {
+	var e uintptr
+	err := d.call(cuEventCreate, uintptr(unsafe.Pointer(&e)), uintptr(flags))
+	return e, err
+}
+
+func (d *device) DestroyEvent(e driver.Event) error { return d.call(cuEventDestroy, e.(uintptr)) }
+func (d *device) SyncEvent(e driver.Event) error    { return d.call(cuEventSynchronize, e.(uintptr)) }
+
+func (d *device) Record(e driver.Event, s driver.Stream, external bool) error {
+	if external {
+		// The driver refuses the flag outside a graph capture, where it would change nothing.
+		var capturing int32
+		if err := d.call(cuStreamIsCapturing, uintptr(s), uintptr(unsafe.Pointer(&capturing))); err != nil {
+			return err
+		}
+		if capturing != 0 {
+			return d.call(cuEventRecordWithFlags, e.(uintptr), uintptr(s), recordExternal)
+		}
+	}
+	return d.call(cuEventRecord, e.(uintptr), uintptr(s))
+}
+
+func (d *device) WaitEvent(s driver.Stream, e driver.Event) error {
+	return d.call(cuStreamWaitEvent, uintptr(s), e.(uintptr), 0)
+}
+
+func (d *device) QueryEvent(e driver.Event) (bool, error) {
+	err := d.call(cuEventQuery, e.(uintptr))
+	if errors.Is(err, errNotReady) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func (d *device) Elapsed(start, end driver.Event) (time.Duration, error) {
+	var milliseconds float32
+	err := d.call(cuEventElapsedTime, uintptr(unsafe.Pointer(&milliseconds)), start.(uintptr), end.(uintptr))
+	return time.Duration(float64(milliseconds) * float64(time.Millisecond)), err
+}

@@ -1,0 +1,87 @@
+// Package gputest opens compute devices for tests.
+package gputest
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/pointglass/pointglass/gpu"
+	"github.com/pointglass/pointglass/internal/compute"
+	"github.com/pointglass/pointglass/internal/driver"
+	"github.com/pointglass/pointglass/internal/testenv"
+)
+
+// Backends are all of them, the one that is always there first.
+var Backends = []gpu.Backend{gpu.CPU, gpu.OpenCL, gpu.CUDA}
+
+// Each runs f as a subtest on every back end.
+func Each(t *testing.T, f func(*testing.T, *gpu.ComputeDevice)) {
+	t.Helper()
+	for _, backend := range Backends {
+		t.Run(string(backend), func(t *testing.T) { f(t, Open(t, gpu.Options{Backend: backend})) })
+	}
+}
+
+// CPU opens the CPU back end, as Open does.
+func CPU(t testing.TB) *gpu.ComputeDevice {
+	t.Helper()
+	return Open(t, gpu.Options{Backend: gpu.CPU})
+}
+
+// Open opens a device until the test ends, and then fails the test if pooled
+// memory is still referenced. It skips where the back end is absent, or is left
+// out of $POINTGLASS_TEST_BACKENDS, a list with commas.
+func Open(t testing.TB, o gpu.Options) *gpu.ComputeDevice {
+	t.Helper()
+	if only := os.Getenv("POINTGLASS_TEST_BACKENDS"); only != "" && !slices.Contains(strings.Split(only, ","), string(o.Backend)) {
+		t.Skipf("POINTGLASS_TEST_BACKENDS leaves out %s", o.Backend)
+	}
+	if _, err := gpu.Devices(o.Backend); err != nil {
+		if o.Backend == gpu.OpenCL && os.Getenv("POINTGLASS_REQUIRE_GPU") != "1" {
+			testenv.NoTool(t, err)
+		}
+		testenv.NoGPU(t, err)
+	}
+	d, err := gpu.Open(o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if inUse := d.PoolStats().InUse; inUse != 0 && !t.Failed() && !t.Skipped() {
+			t.Errorf("%d bytes of device memory were never released", inUse)
+		}
+		if err := d.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return d
+}
+
+// Must returns v, and panics if err is set, which fails the test with a trace to the line.
+func Must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+// Check fails the test at once if err is set.
+func Check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Hold stalls a stream, as slow work would, until release is called or the test ends.
+func Hold(t testing.TB, d *gpu.ComputeDevice, s gpu.StreamOrQueue) (release func()) {
+	t.Helper()
+	Check(t, compute.Native(d, s, func(drv driver.Device, stream driver.Stream) (err error) {
+		release, err = drv.Hold(stream)
+		return err
+	}))
+	t.Cleanup(release)
+	return release
+}

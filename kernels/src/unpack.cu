@@ -1,0 +1,77 @@
+// Unpacks the records of a ROS PointCloud2, one point an item. The host has
+// checked that every value lies within the data.
+#include "color.h"
+#include "vec.h"
+
+// type is a sensor_msgs/PointField datatype.
+typedef struct { u32 offset, type; } UnpackValue;
+
+typedef struct {
+  double scale, origin[3];
+  u64 row_step;
+  u32 width, point_step, big_endian, count;
+  UnpackValue values[4];
+} Unpack;
+
+// Fields need not be aligned: lidars often use a point_step of 22 or 26.
+FUNC u32 unpack_word(const Unpack *p, GLOBAL const u8 *data, u64 at) {
+  u32 w;
+  if (at % 4 == 0) w = *(GLOBAL const u32 *)(data + at);
+  else w = pack_rgba(data[at], data[at + 1], data[at + 2], data[at + 3]);
+  return p->big_endian ? w << 24 | (w & 0xff00) << 8 | (w >> 8 & 0xff00) | w >> 24 : w;
+}
+
+FUNC u64 unpack_start(const Unpack *p, u64 i) {
+  u32 row = (u32)i / p->width;
+  return row * p->row_step + (i - (u64)row * p->width) * p->point_step;
+}
+
+FUNC double unpack_value(const Unpack *p, GLOBAL const u8 *data, u64 start, UnpackValue v) {
+  u64 at = start + v.offset;
+  if (v.type == 7) return bits_float(unpack_word(p, data, at));
+  if (v.type == 2 || v.type == 11) return data[at];
+  if (v.type == 1) return (data[at] ^ 0x80) - 0x80;
+  if (v.type == 3 || v.type == 4) {
+    i32 word = data[at + p->big_endian] | data[at + 1 - p->big_endian] << 8;
+    return v.type == 4 ? word : (word ^ 0x8000) - 0x8000;
+  }
+  if (v.type == 5) return (i32)unpack_word(p, data, at);
+  if (v.type == 6) return unpack_word(p, data, at);
+  u64 first = unpack_word(p, data, at), second = unpack_word(p, data, at + 4);
+  u64 bits = p->big_endian ? first << 32 | second : second << 32 | first;
+  return v.type == 8 ? bits_double(bits) : v.type == 9 ? (double)(i64)bits : (double)bits;
+}
+
+FUNC float unpack_float(const Unpack *p, GLOBAL const u8 *data, u64 start, UnpackValue v) {
+  // Desktop GPUs are slow at doubles, and most fields need none.
+  if (v.type == 7) return bits_float(unpack_word(p, data, start + v.offset));
+  return v.type == 2 ? data[start + v.offset] : (float)unpack_value(p, data, start, v);
+}
+
+FUNC float unpack_axis(const Unpack *p, GLOBAL const u8 *data, u64 start, int axis) {
+  return (float)(unpack_value(p, data, start, p->values[axis]) * p->scale - p->origin[axis]);
+}
+
+FUNC void unpack_points_item(u64 i, const Unpack *p, GLOBAL const u8 *data, GLOBAL float *xyz) {
+  u64 start = unpack_start(p, i);
+  Vec v = vec(unpack_axis(p, data, start, 0), unpack_axis(p, data, start, 1), unpack_axis(p, data, start, 2));
+  vec_store(xyz, i, vec_finite(v) ? v : vec_invalid());
+}
+KERNEL(unpack_points, Unpack, 2)
+
+FUNC void unpack_colors_item(u64 i, const Unpack *p, GLOBAL const u8 *data, GLOBAL u32 *rgba) {
+  u64 start = unpack_start(p, i);
+  u32 color = p->count == 4 ? 0 : pack_rgba(0, 0, 0, 255);
+  float scale = (float)p->scale;
+  UNROLL for (u32 k = 0; k < 4; k++)
+    if (k < p->count) color |= (u32)(clampf(unpack_float(p, data, start, p->values[k]) * scale, 0, 255) + 0.5f) << 8 * k;
+  rgba[i] = color;
+}
+KERNEL(unpack_colors, Unpack, 2)
+
+FUNC void unpack_floats_item(u64 i, const Unpack *p, GLOBAL const u8 *data, GLOBAL float *out) {
+  u64 start = unpack_start(p, i);
+  UNROLL for (u32 k = 0; k < 3; k++)
+    if (k < p->count) out[i * p->count + k] = unpack_float(p, data, start, p->values[k]);
+}
+KERNEL(unpack_floats, Unpack, 2)
