@@ -1,0 +1,162 @@
+// Package pcd reads and writes the Point Cloud Library's PCD files.
+package pcd
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/binary"
+	"io"
+
+	"github.com/pointglass/pointglass/format"
+	"github.com/pointglass/pointglass/format/internal/fault"
+	"github.com/pointglass/pointglass/format/internal/lines"
+	"github.com/pointglass/pointglass/format/internal/table"
+)
+
+// Decode reads an ascii, binary or binary_compressed file. It keeps WIDTH and
+// HEIGHT and does not apply VIEWPOINT. Progress may be nil; it is called from
+// any goroutine, one call at a time.
+func Decode(ctx context.Context, r *io.SectionReader, progress func(done, total int64)) (*format.Cloud, error) {
+	r, err := lines.UTF8(r)
+	if err != nil {
+		return nil, err
+	}
+	h, err := readHeader(r)
+	if err != nil {
+		return nil, err
+	}
+	var t *table.Table
+	switch body := lines.From(r, h.bodyOffset); h.data {
+	case "ascii":
+		t, err = h.ascii(ctx, body)
+	case "binary":
+		t, err = h.binary(body)
+	case "binary_compressed":
+		t, err = h.compressed(ctx, body, progress)
+		// Decompression is most of the work, and has reported it.
+		progress = nil
+	default:
+		err = fault.Unsupported("DATA is %.40q, not ascii, binary or binary_compressed", h.data)
+	}
+	if err != nil {
+		return nil, err
+	}
+	cloud, err := t.Cloud(ctx, progress)
+	if err != nil {
+		return nil, err
+	}
+	cloud.Width, cloud.Height, cloud.Unit = int(h.width), int(h.height), cmp.Or(h.unit, cloud.Unit)
+	return cloud, nil
+}
+
+func (h *header) endsAfter(points int64) error {
+	return fault.Broken("the header promises %d points, but the file ends after %d", h.points, points)
+}
+
+func (h *header) ascii(ctx context.Context, body *io.SectionReader) (*table.Table, error) {
+	index, err := lines.Scan(ctx, body, h.bodyLine, func(line []byte) bool { return line[0] == '#' })
+	if err != nil {
+		return nil, err
+	}
+	if int64(index.Rows) < h.points {
+		return nil, h.endsAfter(int64(index.Rows))
+	}
+	// Some versions of PCL declare padding and then leave it out of the rows.
+	var columns []table.Column
+	var padded, bare []int
+	words, padding := 0, 0
+	for _, f := range h.fields {
+		for i, c := range f.columns() {
+			columns, padded, bare = append(columns, c.Column), append(padded, words+i), append(bare, words-padding+i)
+		}
+		if words += f.count; f.Name == "_" {
+			padding += f.count
+		}
+	}
+	if h.points*int64(len(columns)) > body.Size() {
+		return nil, fault.Broken("the file is too short for %d points of %d values", h.points, words)
+	}
+	return table.Text(index, 0, int(h.points), columns, func() table.Parser {
+		var cells [][]byte
+		return func(line []byte, row []float64) (err error) {
+			places := padded
+			if cells = lines.Fields(cells[:0], line); len(cells) == words-padding {
+				places = bare
+			} else if len(cells) != words {
+				return fault.Broken("the line has %d values, but the header declares %d", len(cells), words)
+			}
+			for i, place := range places {
+				if row[i], err = columns[i].Parse(cells[place]); err != nil {
+					return err
+				}
+			}
+			return nil
+		}
+	}), nil
+}
+
+func (h *header) binary(body *io.SectionReader) (*table.Table, error) {
+	records := table.Records{Data: body}
+	for _, f := range h.fields {
+		for _, c := range f.columns() {
+			c.Offset += records.Stride
+			records.Fields = append(records.Fields, c)
+		}
+		records.Stride += f.bytes()
+	}
+	if held := body.Size() / int64(records.Stride); held < h.points {
+		return nil, h.endsAfter(held)
+	}
+	// PCL pads a file by what its header lacks of a page: early versions before
+	// the points, later ones after them.
+	size := h.points * int64(records.Stride)
+	if spare := body.Size() - size; h.bodyOffset+spare == 4096 && allZero(body, 0, spare) && !allZero(body, size, spare) {
+		records.Offset = spare
+	}
+	return table.Binary(int(h.points), records), nil
+}
+
+func allZero(r io.ReaderAt, offset, size int64) bool {
+	data := make([]byte, size)
+	return lines.ReadAt(r, data, offset) == nil && len(bytes.Trim(data, "\x00")) == 0
+}
+
+// compressed reads data that is stored field by field, not point by point.
+func (h *header) compressed(ctx context.Context, body *io.SectionReader, progress func(done, total int64)) (*table.Table, error) {
+	var sizes [8]byte
+	if body.Size() < int64(len(sizes)) {
+		return nil, h.endsAfter(0)
+	}
+	if err := lines.ReadAt(body, sizes[:], 0); err != nil {
+		return nil, err
+	}
+	packed, size := int64(binary.LittleEndian.Uint32(sizes[:])), int64(binary.LittleEndian.Uint32(sizes[4:]))
+	var padded, bare int64
+	for _, f := range h.fields {
+		if padded += h.points * int64(f.bytes()); f.Name != "_" {
+			bare += h.points * int64(f.bytes())
+		}
+	}
+	switch {
+	case packed > body.Size()-8:
+		return nil, fault.Broken("the header promises %d compressed bytes, but the file ends after %d", packed, body.Size()-8)
+	case size != padded && size != bare:
+		return nil, fault.Broken("%d points take %d bytes, but the compressed data claims %d", h.points, padded, size)
+	case size > packed*lzfRatio:
+		return nil, fault.Broken("%d compressed bytes are too short to hold %d points", packed, h.points)
+	}
+	data := make([]byte, size)
+	if err := decompress(ctx, data, io.NewSectionReader(body, 8, packed), progress); err != nil {
+		return nil, err
+	}
+	var sets []table.Records
+	var offset int64
+	for _, f := range h.fields {
+		if f.Name != "_" || size == padded {
+			sets = append(sets, table.Records{Data: bytes.NewReader(data), Offset: offset, Stride: f.bytes(), Fields: f.columns()})
+			offset += h.points * int64(f.bytes())
+		}
+	}
+	return table.Binary(int(h.points), sets...), nil
+}

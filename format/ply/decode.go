@@ -1,0 +1,169 @@
+// Package ply reads the vertices of PLY files, and writes clouds as PLY.
+package ply
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/pointglass/pointglass/format"
+	"github.com/pointglass/pointglass/format/internal/fault"
+	"github.com/pointglass/pointglass/format/internal/limit"
+	"github.com/pointglass/pointglass/format/internal/lines"
+	"github.com/pointglass/pointglass/format/internal/table"
+)
+
+// body reads the elements of one encoding. Each call consumes an element, so
+// calls come in the header's order.
+type body interface {
+	table(e *element) (*table.Table, error)
+	skip(e *element) error
+	// visit passes each record's single values and the items of its lists.
+	visit(e *element, record func(values, items []float64)) error
+}
+
+// Decode reads an ascii or binary file of either byte order. The cloud has a
+// grid if the header, PCL's camera element or a range grid gives one, or if it
+// has holes and the point count of a known camera. Progress may be nil; it is
+// called from any goroutine, one call at a time.
+func Decode(ctx context.Context, r *io.SectionReader, progress func(done, total int64)) (*format.Cloud, error) {
+	r, err := lines.UTF8(r)
+	if err != nil {
+		return nil, err
+	}
+	h, err := readHeader(r)
+	if err != nil {
+		return nil, err
+	}
+	var b body
+	if rest := lines.From(r, h.bodyOffset); h.encoding != "ascii" {
+		b = &binaryBody{ctx: ctx, data: rest}
+	} else if b, err = newTextBody(ctx, rest, h.bodyLine); err != nil {
+		return nil, err
+	}
+	vertices, cells, err := h.readElements(b)
+	if err != nil {
+		return nil, err
+	}
+	cloud, err := vertices.Cloud(ctx, progress)
+	if err != nil {
+		return nil, err
+	}
+	cloud.Unit = cmp.Or(h.unit, cloud.Unit)
+	return cloud, h.organize(cloud, cells)
+}
+
+// readElements returns the vertices, and for each cell of a range grid its
+// vertex or -1.
+func (h *header) readElements(b body) (vertices *table.Table, cells []int32, err error) {
+	at := slices.IndexFunc(h.elements, func(e *element) bool { return e.name == "vertex" })
+	if at < 0 {
+		at = slices.IndexFunc(h.elements, func(e *element) bool { return e.name != "camera" && table.HasPosition(e.columns()) })
+	}
+	if at < 0 || len(h.elements[at].columns()) == 0 {
+		return nil, nil, fault.Unsupported("the header has no vertex element with x, y and z")
+	}
+	for i, e := range h.elements {
+		switch {
+		case len(e.properties) == 0:
+		case i == at:
+			vertices, err = b.table(e)
+		case e.name == "camera" && e.count == 1:
+			err = b.visit(e, func(values, _ []float64) { h.readViewport(e, values) })
+		case e.name == "range_grid" && e.count <= limit.Points:
+			err = b.visit(e, func(_, items []float64) {
+				vertex := int32(-1)
+				if len(items) > 0 && items[0] >= 0 && items[0] < limit.Points {
+					vertex = int32(items[0])
+				}
+				cells = append(cells, vertex)
+			})
+		default:
+			err = b.skip(e)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	return vertices, cells, nil
+}
+
+// readViewport takes the grid from where PCL puts it.
+func (h *header) readViewport(camera *element, values []float64) {
+	for i, c := range camera.columns() {
+		switch v := values[i]; {
+		case !(v >= 1 && v <= limit.Points):
+		case c.Name == "viewportx":
+			h.width = int64(v)
+		case c.Name == "viewporty":
+			h.height = int64(v)
+		}
+	}
+}
+
+// cameraGrids are those of cameras whose software writes an ordered PLY and
+// does not state its grid.
+var cameraGrids = [][2]int{{612, 512}, {1224, 1024}, {1920, 1200}, {1944, 1200}, {2448, 2048}, {2816, 2816}}
+
+func (h *header) organize(c *format.Cloud, cells []int32) error {
+	points := c.Width
+	switch stated := h.width * h.height; {
+	case stated == int64(len(cells)) && placesEachOnce(cells, points):
+		if err := limit.Grid(h.width, h.height, int64(32+4*len(c.Scalars))); err != nil {
+			return err
+		}
+		nan := float32(math.NaN())
+		c.XYZ, c.Normals = gather(c.XYZ, cells, nan, nan, nan), gather(c.Normals, cells, nan, nan, nan)
+		c.RGBA, c.SNR = gather(c.RGBA, cells, 0, 0, 0, 255), gather(c.SNR, cells, 0)
+		for i := range c.Scalars {
+			c.Scalars[i].Values = gather(c.Scalars[i].Values, cells, nan)
+		}
+		fallthrough
+	case stated == int64(points):
+		c.Width, c.Height = int(h.width), int(h.height)
+	default:
+		for _, grid := range cameraGrids {
+			if points == grid[0]*grid[1] && slices.ContainsFunc(c.XYZ, func(v float32) bool { return math.IsNaN(float64(v)) }) {
+				c.Width, c.Height = grid[0], grid[1]
+			}
+		}
+	}
+	return nil
+}
+
+// placesEachOnce reports whether a range grid can be used without losing or
+// repeating a vertex.
+func placesEachOnce(cells []int32, vertices int) bool {
+	if len(cells) < vertices {
+		return false
+	}
+	placed := make([]bool, vertices)
+	for _, v := range cells {
+		if v < 0 {
+			continue
+		}
+		if int(v) >= vertices || placed[v] {
+			return false
+		}
+		placed[v] = true
+	}
+	return !slices.Contains(placed, false)
+}
+
+func gather[T any](values []T, cells []int32, hole ...T) []T {
+	if values == nil {
+		return nil
+	}
+	each := len(hole)
+	grid := make([]T, 0, each*len(cells))
+	for _, v := range cells {
+		if v < 0 {
+			grid = append(grid, hole...)
+		} else {
+			grid = append(grid, values[each*int(v):][:each]...)
+		}
+	}
+	return grid
+}
