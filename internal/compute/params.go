@@ -31,3 +31,20 @@ type Grid struct {
 func GridOf(e gpu.Extent, viewpoint, origin [3]float64) Grid {
 	return Grid{uint32(e.Width()), uint32(e.Height()), Offset(viewpoint, origin)}
 }
+
+// Lens mirrors Lens in lens.h: how a cloud is projected to pixels.
+type Lens struct {
+	// Pivot is the point that is looked at, as an offset from the cloud's
+	// origin. Subtracting it first keeps clouds far from zero exact.
+	Pivot Vec
+	// Right, Down and Forward are the picture's axes, of unit length.
+	Right, Down, Forward Vec
+	// Distance is from the eye to the pivot. Focal is in pixels, or in pixels
+	// a unit where the lens is orthographic.
+	Distance, Focal float32
+	// CentreX and CentreY are where the pivot lands.
+	CentreX, CentreY float32
+	// Nearest is the least depth that is drawn. It is above zero.
+	Nearest      float32
+	Orthographic uint32
+}
