@@ -1,0 +1,3 @@
+package opencl
+
+const libraryName = "libOpenCL.so.1"
