@@ -30,11 +30,14 @@ type Options struct {
 // ComputeDevice is an opened device with its streams and its pool.
 type ComputeDevice struct {
 	drv      driver.Device
+	checker  streamChecker
 	backend  Backend
 	fallback error
 	stream   driver.Stream
 	// memory holds arrays; staging, the page-locked memory that copies go through.
 	memory, staging *pool
+
+	closing sync.Once
 
 	mu     sync.Mutex
 	idle   sync.Cond
@@ -73,13 +76,14 @@ func Open(o Options) (*ComputeDevice, error) {
 	d.idle.L = &d.mu
 	var err error
 	if o.Stream != (StreamOrQueue{}) {
-		if d.stream, err = d.native(o.Stream); err != nil {
+		if d.stream, err = d.member(o.Stream); err != nil {
 			return nil, err
 		}
 	}
 	if d.drv, err = backend.open(driver.Options{Index: o.Device, Context: o.Context, Stream: d.stream}); err != nil {
 		return nil, err
 	}
+	d.checker = d.drv.(streamChecker)
 	if driver.Intercept != nil {
 		d.drv = driver.Intercept(d.drv)
 	}
@@ -153,15 +157,15 @@ func (d *ComputeDevice) disown(key any) error {
 
 // Close waits for the calls and the device work in progress, then frees all
 // that the device made, released or not. It is safe twice.
-func (d *ComputeDevice) Close() error {
-	if d == nil {
-		return nil
+func (d *ComputeDevice) Close() (err error) {
+	if d != nil {
+		d.closing.Do(func() { err = d.close() })
 	}
+	return err
+}
+
+func (d *ComputeDevice) close() error {
 	d.mu.Lock()
-	if d.closed {
-		d.mu.Unlock()
-		return nil
-	}
 	d.closed = true
 	for d.calls > 0 {
 		d.idle.Wait()

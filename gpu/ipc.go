@@ -101,6 +101,13 @@ func (d *ComputeDevice) share(mem driver.Mem, token IPCToken, imported bool, fre
 	return m
 }
 
+func (m *SharedMemory) check() error {
+	if m == nil || m.ref == nil {
+		return ErrReleased
+	}
+	return m.ref.check()
+}
+
 // Size returns the size in bytes.
 func (m *SharedMemory) Size() int { return m.size }
 
@@ -109,7 +116,7 @@ func (m *SharedMemory) Imported() bool { return m.imported }
 
 // Export returns a token with which another process can import the memory.
 func (m *SharedMemory) Export() (IPCToken, error) {
-	if err := m.ref.check(); err != nil {
+	if err := m.check(); err != nil {
 		return IPCToken{}, err
 	}
 	return m.token, nil
@@ -118,7 +125,7 @@ func (m *SharedMemory) Export() (IPCToken, error) {
 // Close waits for the library's work on the memory, and frees or detaches it.
 // Its views become invalid. It is safe twice.
 func (m *SharedMemory) Close() error {
-	if m == nil {
+	if m == nil || m.ref == nil {
 		return nil
 	}
 	return m.ref.device.disown(m)
@@ -126,7 +133,7 @@ func (m *SharedMemory) Close() error {
 
 // SharedView returns a writable view of m that starts at offset bytes.
 func SharedView[F Format](m *SharedMemory, offset int, extent Extent) (DeviceArrayView[F], error) {
-	if err := errors.Join(m.ref.check(), extent.check()); err != nil {
+	if err := errors.Join(m.check(), extent.check()); err != nil {
 		return DeviceArrayView[F]{}, err
 	}
 	if offset < 0 || offset > m.size {

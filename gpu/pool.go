@@ -87,11 +87,14 @@ func (p *pool) get(size int) (*block, error) {
 	}
 	p.reclaiming.Lock()
 	defer p.reclaiming.Unlock()
-	for more := true; more && errors.Is(err, ErrOutOfMemory); {
-		more = p.freeQuiet(0) || p.freeOldest()
+	for {
+		// The verdict comes after the attempt, as others may take the room
+		// that was made and leave it idle again.
 		b, err = p.take(size)
+		if !errors.Is(err, ErrOutOfMemory) || !p.freeQuiet(0) && !p.freeOldest() {
+			return b, err
+		}
 	}
-	return b, err
 }
 
 func (p *pool) take(size int) (*block, error) {

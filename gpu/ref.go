@@ -160,12 +160,9 @@ func (d *ComputeDevice) use(s StreamOrQueue, regions []*region, enqueue func(dri
 		}
 		mems[i] = r.mem
 	}
-	err = enqueue(stream, mems)
-	// A failure may have enqueued something, unless the stream itself was refused.
-	if err == nil || d.accepts(stream) {
-		used = stream
-	}
-	return err
+	// Even a failure may have enqueued something.
+	used = stream
+	return enqueue(stream, mems)
 }
 
 func (r region) belongsTo(d *ComputeDevice) error {

@@ -20,7 +20,20 @@ type StreamOrQueue struct {
 
 const cudaStreamPerThread = 2
 
+// streamChecker is a back end that can tell a stream which is not for it.
+type streamChecker interface{ CheckStream(driver.Stream) error }
+
+// native refuses a bad stream here, because some calls first use theirs in
+// Release, which can report nothing.
 func (d *ComputeDevice) native(s StreamOrQueue) (driver.Stream, error) {
+	stream, err := d.member(s)
+	if err != nil || stream == d.stream {
+		return stream, err
+	}
+	return stream, d.checker.CheckStream(stream)
+}
+
+func (d *ComputeDevice) member(s StreamOrQueue) (driver.Stream, error) {
 	switch {
 	case d.backend == OpenCL && s.Stream != 0:
 		return 0, errors.New("a CUDA stream was given to an OpenCL device: set Queue, not Stream")
@@ -113,15 +126,4 @@ func (d *ComputeDevice) order(first, waiter driver.Stream) error {
 		err = d.drv.WaitEvent(waiter, e)
 	}
 	return errors.Join(err, d.drv.DestroyEvent(e))
-}
-
-// accepts says whether the driver can record on s.
-func (d *ComputeDevice) accepts(s driver.Stream) bool {
-	e, err := d.drv.NewEvent(driver.EventDisableTiming)
-	if err != nil {
-		return true
-	}
-	err = d.drv.Record(e, s, false)
-	_ = d.drv.DestroyEvent(e)
-	return err == nil
 }

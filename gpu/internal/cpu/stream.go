@@ -63,6 +63,15 @@ func errNoStream(handle driver.Stream) error {
 	return fmt.Errorf("stream %#x is not one of this device's", handle)
 }
 
+func (d *device) CheckStream(handle driver.Stream) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.streams[handle] == nil {
+		return errNoStream(handle)
+	}
+	return nil
+}
+
 func (d *device) enqueue(handle driver.Stream, job func()) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()

@@ -64,7 +64,8 @@ type device struct {
 	// peers holds the registered buffers that live on another GPU.
 	peers map[driver.Resource]*peer
 	// gates is the host memory behind Hold, which must outlive the streams.
-	gates []driver.Host
+	gates     []driver.Host
+	gateBytes int
 }
 
 // Devices lists the GPUs.

@@ -2,6 +2,7 @@ package cuda
 
 import (
 	"errors"
+	"sync"
 	"sync/atomic"
 	"time"
 	"unsafe"
@@ -41,17 +42,46 @@ func (d *device) NewStream() (s driver.Stream, err error) {
 func (d *device) DestroyStream(s driver.Stream) error { return d.call(cuStreamDestroy, uintptr(s)) }
 func (d *device) SyncStream(s driver.Stream) error    { return d.call(cuStreamSynchronize, uintptr(s)) }
 
+func (d *device) CheckStream(s driver.Stream) error {
+	if s <= streamPerThread {
+		return nil
+	}
+	var owner context
+	if err := d.call(cuStreamGetCtx, uintptr(s), uintptr(unsafe.Pointer(&owner))); err != nil {
+		return err
+	}
+	if owner != d.context {
+		return errors.New("the stream belongs to another CUDA context: make it in the device's NativeContext()")
+	}
+	return nil
+}
+
+// gate returns a fresh word of page-locked memory. Words are cut from a page,
+// because allocating may wait for a stream that is held already.
+func (d *device) gate() (*atomic.Uint32, driver.Mem, error) {
+	const page, word = 4096, 4
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.gateBytes == len(d.gates)*page {
+		fresh, err := d.AllocHost(page)
+		if err != nil {
+			return nil, 0, err
+		}
+		clear(fresh.Bytes)
+		d.gates = append(d.gates, fresh)
+	}
+	last, offset := d.gates[len(d.gates)-1], d.gateBytes%page
+	d.gateBytes += word
+	return (*atomic.Uint32)(unsafe.Pointer(&last.Bytes[offset])), last.Mem + driver.Mem(offset), nil
+}
+
 func (d *device) Hold(s driver.Stream) (func(), error) {
-	gate, err := d.AllocHost(4)
+	open, address, err := d.gate()
 	if err != nil {
 		return nil, err
 	}
-	d.mu.Lock()
-	d.gates = append(d.gates, gate)
-	d.mu.Unlock()
-	open := (*atomic.Uint32)(unsafe.Pointer(&gate.Bytes[0]))
-	open.Store(0)
-	return func() { open.Store(1) }, d.call(cuStreamWaitValue32, uintptr(s), uintptr(gate.Mem), 1, waitValueEqual)
+	// A second release may come after Close has freed the word.
+	return sync.OnceFunc(func() { open.Store(1) }), d.call(cuStreamWaitValue32, uintptr(s), uintptr(address), 1, waitValueEqual)
 }
 
 func (d *device) NewEvent(flags driver.EventFlags) (driver.Event, error) {
