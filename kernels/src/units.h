@@ -2,5 +2,6 @@
 #include "convert.cu"
 #include "deproject.cu"
 #include "reduce.cu"
+#include "sim.cu"
 #include "stats.cu"
 #include "unpack.cu"

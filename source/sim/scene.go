@@ -1,0 +1,150 @@
+package sim
+
+import (
+	"math"
+	"slices"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/pointglass/pointglass/internal/compute"
+)
+
+// The camera looks at the world's origin, with the projector to its right.
+const (
+	cameraRange, cameraTilt = 1250.0, 26 * math.Pi / 180
+	baseline                = 135.0
+	// viewWidth and viewHeight are the field of view at unit depth.
+	viewWidth, viewHeight = 0.76, 0.76 * 2048 / 2448
+)
+
+// params mirrors Sim.
+type params struct {
+	camera, projector   view
+	belt                belt
+	still, moving       volume
+	width, height, seed uint32
+	pixel, travel       float32
+}
+
+// belt mirrors SimBelt: the box that the moving parts stay in, and their slots.
+// Slot k has the solids from index[first+k] up to index[first+k+1].
+type belt struct {
+	y0, y1, z0, z1, pitch float32
+	slots, first          uint32
+}
+
+// view mirrors SimView: the rays from one eye, in tiles that are 1/scale wide at
+// unit depth. Tile k has the entries from index[first+k] up to index[first+k+1].
+// An entry is the least distance at which a solid may be met, times 65536, plus
+// the solid's number. The nearest come first, so a ray seldom tries them all.
+type view struct {
+	eye                  compute.Vec
+	axes                 [3]compute.Vec
+	scale                float32
+	columns, rows, first uint32
+}
+
+// scene is what the kernel reads. It is never changed: the belt moves by a parameter.
+type scene struct {
+	params       params
+	solids       []packedSolid
+	index, cells []uint32
+	prints       []float32
+}
+
+func (p *params) setGrid(width, height int) {
+	p.width, p.height = uint32(width), uint32(height)
+	p.pixel = float32(min(viewWidth/float64(width), viewHeight/float64(height)))
+}
+
+func (p *params) setFrame(number int) {
+	loop := int(p.belt.slots) * beltPitch
+	// Whole laps are added to keep the kernel's x + travel above zero.
+	p.travel = float32((2+1000/loop)*loop - number%(loop/beltStep)*beltStep)
+	p.seed = uint32(number) * 0x9e3779b1
+}
+
+func (s *scene) bytes() int {
+	return len(compute.Cast[byte](s.solids)) + 4*(len(s.index)+len(s.cells)+len(s.prints))
+}
+
+// compile prepares the solids that stand still, and the parts in the belt's slots.
+func compile(still part, slots []part) *scene {
+	s := &scene{prints: prints()}
+	s.addSolids(still)
+	s.params.belt = belt{beltY - beltWidth/2, beltY + beltWidth/2, beltTop, beltTop + beltGap, beltPitch, uint32(len(slots)), 0}
+	for _, p := range slots {
+		s.index = append(s.index, uint32(len(s.solids)))
+		s.addSolids(p)
+	}
+	s.index = append(s.index, uint32(len(s.solids)))
+
+	eye := vec{0, -math.Sin(cameraTilt), math.Cos(cameraTilt)}.Mul(cameraRange)
+	axes := mgl64.Rotate3DX(math.Pi + cameraTilt)
+	s.params.camera = s.addView(still, eye, axes, 1)
+	// The projector is turned in towards the origin, and is wider, to light all that the camera sees.
+	s.params.projector = s.addView(still, eye.Add(vec{baseline, 0, 0}), axes.Mul3(mgl64.Rotate3DY(-math.Atan(baseline/cameraRange))), 1.15)
+
+	s.params.still = s.addLight(still, vec{-560, -410, 0}, vec{560, 540, 190})
+	// The ends of the loop are repeated, for the shadows that fall across the splice.
+	loop := float64(len(slots)) * beltPitch
+	around := slices.Concat(slots[len(slots)-1].placed(mgl64.Ident3(), vec{-loop, 0, 0}), slices.Concat(slots...), slots[0].placed(mgl64.Ident3(), vec{loop, 0, 0}))
+	s.params.moving = s.addLight(around, vec{-beltPitch, beltY - 150, beltTop}, vec{loop + beltPitch, beltY + 150, beltTop + beltGap})
+	return s
+}
+
+func (s *scene) addSolids(p part) {
+	for _, each := range p {
+		s.solids = append(s.solids, each.pack())
+	}
+}
+
+func (s *scene) addView(solids part, eye vec, axes mgl64.Mat3, widen float64) view {
+	const scale = 256
+	columns, rows := int(viewWidth*widen*scale)+2, int(viewHeight*widen*scale)+2
+	middle := [2]float64{float64(columns) / 2, float64(rows) / 2}
+	tiles := make([][]uint32, columns*rows)
+	toView := axes.Transpose()
+	for number, each := range solids {
+		low, high, farthest := [2]int{columns, rows}, [2]int{-1, -1}, 0.0
+		for corner := range 8 {
+			q := vec{each.size[0] * float64(corner&1*2-1), each.size[1] * float64(corner&2-1), each.size[2] * float64(corner&4/2-1)}
+			q = toView.Mul3x1(each.rotation.Mul3x1(q).Add(each.centre).Sub(eye))
+			farthest = max(farthest, q[2])
+			for axis := range low {
+				tile := int(math.Floor(q[axis]/q[2]*scale + middle[axis]))
+				low[axis], high[axis] = min(low[axis], tile), max(high[axis], tile)
+			}
+		}
+		// A ray through a tile's centre stands for all its rays, against a box grown by how far they stray.
+		margin := farthest*0.71/scale + 0.1
+		from, size := each.local(eye.Sub(each.centre)), each.size.Add(vec{margin, margin, margin})
+		for row := max(low[1], 0); row <= min(high[1], rows-1); row++ {
+			for column := max(low[0], 0); column <= min(high[0], columns-1); column++ {
+				ray := axes.Mul3x1(vec{float64(column) + 0.5 - middle[0], float64(row) + 0.5 - middle[1], scale}.Normalize())
+				if distance, hits := enterBox(from, each.local(ray), size); hits {
+					tiles[row*columns+column] = append(tiles[row*columns+column], uint32(distance)<<16|uint32(number))
+				}
+			}
+		}
+	}
+	first := len(s.index)
+	s.index = append(s.index, make([]uint32, len(tiles)+1)...)
+	for k, entries := range tiles {
+		slices.Sort(entries)
+		s.index[first+k] = uint32(len(s.index))
+		s.index = append(s.index, entries...)
+	}
+	s.index[first+len(tiles)] = uint32(len(s.index))
+	return view{packVec(eye), packAxes(axes), scale, uint32(columns), uint32(rows), uint32(first)}
+}
+
+// enterBox returns where a ray enters the box from -size to size.
+func enterBox(from, direction, size vec) (distance float64, hits bool) {
+	leave := math.Inf(1)
+	for axis := range from {
+		a, b := (-size[axis]-from[axis])/direction[axis], (size[axis]-from[axis])/direction[axis]
+		distance, leave = max(distance, min(a, b)), min(leave, max(a, b))
+	}
+	return distance, distance <= leave
+}
