@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/pointglass/pointglass/format"
+	"github.com/pointglass/pointglass/internal/srgb"
 )
 
 // Output is a column that an encoder writes.
@@ -56,7 +57,7 @@ func Split(c *format.Cloud) (Outputs, error) {
 		switch {
 		case len(c.RGBA) == 0:
 		case c.LinearColor:
-			o.Color = append(o.Color, Output{Column{name, Uint8}, func(i int) float64 { return srgb()[c.RGBA[4*i+a]] }})
+			o.Color = append(o.Color, Output{Column{name, Uint8}, func(i int) float64 { return encoded()[c.RGBA[4*i+a]] }})
 		default:
 			o.Color = append(o.Color, Output{Column{name, Uint8}, func(i int) float64 { return float64(c.RGBA[4*i+a]) }})
 		}
@@ -82,16 +83,10 @@ func oneWord(name string) string {
 	return cmp.Or(strings.Join(words, "_"), "scalar")
 }
 
-var srgb = sync.OnceValue(func() *[256]float64 {
+var encoded = sync.OnceValue(func() *[256]float64 {
 	var levels [256]float64
 	for i := range levels {
-		v := float64(i) / 255
-		if v > 0.0031308 {
-			v = 1.055*math.Pow(v, 1/2.4) - 0.055
-		} else {
-			v *= 12.92
-		}
-		levels[i] = math.Round(255 * v)
+		levels[i] = math.Round(255 * srgb.Encode(float64(i)/255))
 	}
 	return &levels
 })

@@ -1,0 +1,180 @@
+// Package intrinsics reads a pinhole camera's parameters from the files that
+// come with depth images: Open3D and BOP JSON, ROS and OpenCV YAML, PCL and
+// OpenCV XML, named values such as "fx = 525", and a bare matrix.
+package intrinsics
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pointglass/pointglass/format"
+	"github.com/pointglass/pointglass/format/internal/fault"
+	"github.com/pointglass/pointglass/format/internal/lines"
+)
+
+// MaxSize is the size in bytes of the largest file that Decode reads.
+const MaxSize = 64 << 20
+
+// Camera is one set of parameters in a file.
+type Camera struct {
+	format.Intrinsics
+	// Name is the keys that lead to it, in lower case and joined by spaces.
+	Name string
+	// DepthScale is the file's depth scale in units a metre, or zero.
+	DepthScale float64
+}
+
+// Cameras are those of one file, in its order.
+type Cameras []Camera
+
+// Decode returns the cameras in data, of which there is at least one.
+func Decode(data []byte) (Cameras, error) {
+	if len(data) > MaxSize {
+		return nil, fault.Unsupported("the file is over the limit of %d MiB for intrinsics", MaxSize>>20)
+	}
+	r, err := lines.UTF8(lines.Of(data))
+	if err != nil {
+		return nil, err
+	}
+	if data, err = lines.Head(r, r.Size()); err != nil {
+		return nil, err
+	}
+	data = bytes.TrimSpace(data)
+	parsers := []func([]byte) (*node, error){parseYAML, func(data []byte) (*node, error) { return parsePlain(data), nil }}
+	var syntax error
+	switch {
+	case bytes.HasPrefix(data, []byte("<")):
+		parsers = []func([]byte) (*node, error){parseXML}
+	case bytes.HasPrefix(data, []byte("{")):
+		// Python prints dictionaries that are YAML but not JSON.
+		parsers = []func([]byte) (*node, error){parseJSON, parseYAML}
+	}
+	for i, parse := range parsers {
+		root, err := parse(data)
+		if i == 0 {
+			syntax = err
+		}
+		if err != nil {
+			continue
+		}
+		if cameras := root.cameras(nil, Camera{}); cameras != nil {
+			return cameras, nil
+		}
+	}
+	if syntax != nil {
+		return nil, fault.Broken("no intrinsics could be read: %w", syntax)
+	}
+	return nil, fault.Unsupported("no intrinsics were found: give fx, fy, cx and cy, with focal lengths above zero, or a 3x3 camera matrix")
+}
+
+// For picks the camera of a depth image: the one listed under its frame number,
+// or else one of its size, and among equals the depth camera before the first.
+func (all Cameras) For(frame, width, height int) Camera {
+	number := strconv.Itoa(frame)
+	score := func(c Camera) (points int) {
+		words := strings.Fields(c.Name)
+		if slices.ContainsFunc(words, func(w string) bool { return strings.TrimLeft(w, "0") == strings.TrimLeft(number, "0") }) {
+			points += 4
+		}
+		if c.Width == width && c.Height == height {
+			points += 2
+		}
+		if strings.Contains(c.Name, "depth") || slices.Contains(words, "ir") {
+			points++
+		}
+		return points
+	}
+	return slices.MaxFunc(all, func(a, b Camera) int { return score(a) - score(b) })
+}
+
+// UnitsPerMeter interprets a stored depth scale by its size, because tools use
+// one name for three things: units a metre (Open3D's 1000), metres a unit
+// (RealSense's 0.001) and millimetres a unit (BOP's 1 and 0.1).
+func UnitsPerMeter(scale float64) float64 {
+	switch {
+	case !(scale > 1e-9 && scale < 1e9):
+		return 0
+	case scale >= 100:
+		return scale
+	case scale <= 0.01:
+		// RealSense's scale has been through a float32.
+		return math.Round(100/scale) / 100
+	}
+	return 1000 / scale
+}
+
+var matrixKeys = []string{
+	"k", "cameramatrix", "intrinsicmatrix", "camk", "intrinsics", "intrinsic", "cameraintrinsics", "intrinsicsmatrix",
+	"cameraintrinsic", "camintr", "depthintrinsics", "depthk", "kdepth", "mtx", "matrix", "cam0", "p", "projectionmatrix",
+}
+
+// cameras appends those at and below n. Sizes and scales are inherited.
+func (n *node) cameras(found Cameras, c Camera) Cameras {
+	c.Name = strings.TrimSpace(c.Name + " " + n.key)
+	size := []float64{
+		n.number("width", "imagewidth", "xres", "w", "camerawidth", "imgwidth", "resx"),
+		n.number("height", "imageheight", "yres", "h", "cameraheight", "imgheight", "resy"),
+	}
+	if pair := n.child("resolution").numbers(); len(pair) == 2 {
+		size = pair
+	}
+	if size[0] >= 1 && size[1] >= 1 && size[0]+size[1] < 1<<30 {
+		c.Width, c.Height = int(size[0]), int(size[1])
+	}
+	scale := n.number("depthscale", "zmultiplicationfactor", "depthmapfactor", "depthfactor", "factordepth", "pngdepthscale", "depthunits")
+	c.DepthScale = cmp.Or(UnitsPerMeter(scale), c.DepthScale)
+	if c.setNamed(n) || slices.ContainsFunc(matrixKeys, func(key string) bool { return c.setMatrix(n.child(key).numbers()) }) {
+		return append(found, c)
+	}
+	if c.Name == "" && c.setMatrix(n.numbers()) {
+		return append(found, c)
+	}
+	for _, child := range n.children {
+		if child.children != nil {
+			found = child.cameras(found, c)
+		}
+	}
+	return found
+}
+
+func (c *Camera) setNamed(n *node) bool {
+	for _, prefix := range []string{"", "depth", "camera", "camera1"} {
+		cx := n.child(prefix+"cx", prefix+"ppx", "principalpointx", "u0", "cu", "px")
+		cy := n.child(prefix+"cy", prefix+"ppy", "principalpointy", "v0", "cv", "py")
+		fx := n.number(prefix+"fx", "focallengthx", "flx", "fu", "focallength", "f")
+		fy := n.number(prefix+"fy", "focallengthy", "fly", "fv", "focallength", "f")
+		if x, y := cx.numbers(), cy.numbers(); len(x) == 1 && len(y) == 1 && c.set(fx, fy, x[0], y[0]) {
+			return true
+		}
+	}
+	return false
+}
+
+// setMatrix tells row-major from column-major by where the zeros are.
+func (c *Camera) setMatrix(m []float64) bool {
+	switch {
+	case len(m) == 4:
+		return c.set(m[0], m[1], m[2], m[3])
+	case len(m) == 9 && m[8] == 1 && m[3] == 0 && m[6] == 0 && m[7] == 0:
+		return c.set(m[0], m[4], m[2], m[5])
+	case len(m) == 9 && m[8] == 1 && m[1] == 0 && m[2] == 0 && m[5] == 0:
+		return c.set(m[0], m[4], m[6], m[7])
+	case (len(m) == 12 || len(m) == 16) && m[10] == 1 && m[4] == 0 && m[8] == 0 && m[9] == 0:
+		return c.set(m[0], m[5], m[2], m[6])
+	}
+	return false
+}
+
+// set refuses focal lengths of one pixel or less, which keeps out poses. A
+// negative fy is how some renderers say that y points up.
+func (c *Camera) set(fx, fy, cx, cy float64) bool {
+	ok := fx > 1 && math.Abs(fy) > 1 && fx+math.Abs(fy)+math.Abs(cx)+math.Abs(cy) < 1e9
+	if ok {
+		c.Fx, c.Fy, c.Cx, c.Cy = fx, fy, cx, cy
+	}
+	return ok
+}

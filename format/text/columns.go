@@ -1,0 +1,128 @@
+package text
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pointglass/pointglass/format"
+	"github.com/pointglass/pointglass/format/internal/fault"
+	"github.com/pointglass/pointglass/format/internal/table"
+)
+
+// heading is what the preamble says of the cells.
+type heading struct {
+	// names has an entry, perhaps empty, for each cell of a row.
+	names []string
+	line  []byte
+	unit  format.Unit
+}
+
+func hasPosition(names []string) bool {
+	columns := make([]table.Column, len(names))
+	for i, name := range names {
+		columns[i].Name = name
+	}
+	return table.HasPosition(columns)
+}
+
+func namesOf(text []byte, separator byte) (names []string) {
+	for _, cell := range split(nil, bytes.TrimLeft(text, "#/% "), separator) {
+		name := strings.ToValidUTF8(string(cell), "?")
+		switch {
+		case separator != ' ' || name == "":
+		case len(names) == 0 && strings.HasSuffix(name, ":"):
+			continue
+		case len(names) > 0 && (name[0] == '[' || name[0] == '('):
+			names[len(names)-1] += " " + name
+			continue
+		}
+		names = append(names, name)
+	}
+	return names
+}
+
+func (l *layout) heading() (heading, error) {
+	cells := len(l.numeric)
+	h := heading{names: make([]string, cells)}
+	for _, line := range slices.Backward(l.preamble) {
+		own := namesOf(line.text, l.separator)
+		if len(own) >= 3 && own[0] == own[1] && own[1] == own[2] {
+			h.unit = table.ParseUnit(strings.Trim(own[0], "[]()"))
+			continue
+		}
+		for _, separator := range []byte(string(l.separator) + separators) {
+			names := namesOf(line.text, separator)
+			if !hasPosition(names) {
+				continue
+			}
+			for len(names) > cells && names[len(names)-1] == "" {
+				names = names[:len(names)-1]
+			}
+			switch {
+			case len(names) == cells:
+			case len(names) == cells-1 && l.first.text[0] == '"' && bytes.Count(l.first.text, []byte(`"`)) == 2:
+				// R writes row names, in quotes, under no heading.
+				names = slices.Insert(names, 0, "")
+			case len(names) < cells && slices.Contains(l.numeric[len(names):], true) && l.mayBeSplitAtDecimalCommas():
+				return h, l.ambiguousCommas()
+			case hasPosition(names[:3]):
+			case cells == 3:
+				continue
+			default:
+				return h, fault.Broken("line %d names %d columns, but the rows have %d", line.number, len(names), cells)
+			}
+			clear(h.names)
+			copy(h.names, names)
+			h.line = line.text
+			return h, nil
+		}
+		if len(own) == cells && h.line == nil && !slices.Contains(own[1:], "") {
+			h.names, h.line = own, line.text
+		}
+	}
+	if l.mayBeSplitAtDecimalCommas() && slices.ContainsFunc(l.rows, hasFractionCell) {
+		return h, l.ambiguousCommas()
+	}
+	return h, nil
+}
+
+func (l *layout) mayBeSplitAtDecimalCommas() bool {
+	return l.separator == ',' && len(l.numeric) > 3 && !slices.ContainsFunc(l.rows, func(cells [][]byte) bool {
+		return slices.ContainsFunc(cells, func(cell []byte) bool { return bytes.ContainsAny(cell, ".,") })
+	})
+}
+
+// hasFractionCell reports whether a row of whole numbers shows signs of being
+// fractions, as the 05 and the -0 of "1,05,-0,5,2,25" do.
+func hasFractionCell(cells [][]byte) bool {
+	return len(cells) >= 6 && (string(cells[0]) == "-0" || string(cells[2]) == "-0" || string(cells[4]) == "-0" ||
+		slices.ContainsFunc([]int{1, 3, 5}, func(i int) bool { return len(cells[i]) > 1 && cells[i][0] == '0' }))
+}
+
+func (l *layout) ambiguousCommas() error {
+	return fault.Unsupported("line %d: %.60q is ambiguous: its commas may separate columns or be decimal commas; save the file with semicolons or decimal points", l.first.number, l.first.text)
+}
+
+// numberedHeading recognises a first row of 0, 1, 2 and so on above fractions,
+// which pandas writes for columns without names, perhaps after an index.
+func (l *layout) numberedHeading() (indexed, ok bool) {
+	cells := l.rows[0]
+	if indexed = len(cells[0]) == 0; indexed {
+		cells = cells[1:]
+	}
+	for i, cell := range cells {
+		if string(cell) != strconv.Itoa(i) {
+			return false, false
+		}
+	}
+	if l.preamble != nil || l.separator == ' ' || len(l.rows) < 2 || !bytes.ContainsAny(bytes.Join(l.rows[1], nil), ".,") {
+		return false, false
+	}
+	return indexed, true
+}
+
+// notCoordinate matches the names of columns that often come before x.
+var notCoordinate = regexp.MustCompile(`(?i)^$|^#|^unnamed|(^|[ _]|point|pt)(id|index|idx|nr|no|num|number|name|label|time|timestamp|frame|row)\.?$`)

@@ -1,0 +1,67 @@
+package text
+
+import (
+	"bufio"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/pointglass/pointglass/format"
+	"github.com/pointglass/pointglass/format/internal/table"
+)
+
+// EncodeXYZ writes "x y z" for each valid point, followed by "r g b" in sRGB if
+// the cloud has colour. There is no heading, which many readers would refuse.
+func EncodeXYZ(w io.Writer, cloud *format.Cloud) error {
+	o, err := table.Split(cloud)
+	if err != nil {
+		return err
+	}
+	return encode(w, cloud, nil, slices.Concat(o.Position, o.Color), ' ')
+}
+
+// EncodeCSV writes every channel of each valid point, under a heading.
+func EncodeCSV(w io.Writer, cloud *format.Cloud) error {
+	o, err := table.Split(cloud)
+	if err != nil {
+		return err
+	}
+	columns := slices.Concat(o.Position, o.Color, o.Normal, o.Other)
+	var heading []byte
+	for _, c := range columns {
+		heading = append(append(heading, c.Name...), ',')
+	}
+	heading[len(heading)-1] = '\n'
+	return encode(w, cloud, heading, columns, ',')
+}
+
+func encode(w io.Writer, cloud *format.Cloud, heading []byte, columns []table.Output, separator byte) error {
+	out := bufio.NewWriterSize(w, 64<<10)
+	// A bufio.Writer keeps its first error for every later call.
+	_, _ = out.Write(heading)
+	var line []byte
+	for i := range cloud.Width * cloud.Height {
+		if math.IsNaN(float64(cloud.XYZ[3*i])) {
+			continue
+		}
+		line = line[:0]
+		for _, c := range columns {
+			switch v := c.Value(i); c.Type {
+			case table.Uint8:
+				line = strconv.AppendInt(line, int64(v), 10)
+			case table.Float64:
+				// Further digits would only spell out the offset's rounding.
+				line = strconv.AppendFloat(line, v, 'g', 14, 64)
+			default:
+				line = strconv.AppendFloat(line, v, 'g', -1, 32)
+			}
+			line = append(line, separator)
+		}
+		line[len(line)-1] = '\n'
+		if _, err := out.Write(line); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}

@@ -1,0 +1,236 @@
+package file
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pointglass/pointglass/format"
+	"github.com/pointglass/pointglass/format/intrinsics"
+)
+
+// calibrationTypes are the extensions of files with intrinsics, and whether
+// such a file is worth a look whatever its name.
+var calibrationTypes = map[string]bool{
+	".json": true, ".yaml": true, ".yml": true, ".xml": true,
+	".txt": false, ".csv": false, ".ini": false, ".cfg": false, ".conf": false,
+}
+
+type calibration struct {
+	cameras intrinsics.Cameras
+	err     error
+}
+
+// camera is a depth image's, and where it came from.
+type camera struct {
+	intrinsics.Camera
+	source string
+}
+
+func (l *loader) readCalibration(path string) (intrinsics.Cameras, error) {
+	c, known := l.calibrations[path]
+	if known {
+		return c.cameras, c.err
+	}
+	c.err = withFile(path, func(r *io.SectionReader) error {
+		data, err := io.ReadAll(io.LimitReader(r, intrinsics.MaxSize+1))
+		if err == nil {
+			c.cameras, err = intrinsics.Decode(data)
+		}
+		return err
+	})
+	if c.err != nil {
+		c.err = named(path, c.err)
+	}
+	// A sequence may have a file for each frame.
+	if len(l.calibrations) >= 64 {
+		clear(l.calibrations)
+	}
+	l.calibrations[path] = c
+	return c.cameras, c.err
+}
+
+// camera takes the intrinsics from the first of the options, the file itself,
+// its companions and an assumption.
+func (j *job) camera() (camera, error) {
+	width, height := j.Depth.Width, j.Depth.Height
+	given := j.Options.Intrinsics
+	var k camera
+	if _, err := os.Stat(given); given != "" && (err == nil || !numberList.MatchString(given)) {
+		cameras, err := j.readCalibration(given)
+		if err != nil {
+			return k, fmt.Errorf("the intrinsics %w", err)
+		}
+		k = camera{cameras.For(frameNumber(j.path), width, height), given}
+	} else if j.Contents.Intrinsics != nil {
+		k.Intrinsics, k.source = *j.Contents.Intrinsics, "the archive"
+	} else {
+		// Four numbers leave the depth scale to the companions.
+		k = j.findCamera(given == "")
+	}
+	switch {
+	case given != "" && k.source != given:
+		var err error
+		k.Intrinsics, err = parseIntrinsics(given)
+		return k, err
+	case k.source == "":
+		// The first Kinect's, which most tools assume.
+		focal := 525 * float64(max(width, height)) / 640
+		k.Intrinsics = format.Intrinsics{Fx: focal, Fy: focal, Cx: float64(width-1) / 2, Cy: float64(height-1) / 2}
+		j.warn("No intrinsics were found, so %s are assumed and x and y may be wrong; set them with --intrinsics.", describe(k.Intrinsics))
+		return k, nil
+	case k.Width == 0 || k.Width == width && k.Height == height:
+		if math.Abs(k.Cx/float64(width)-0.5) > 0.2 || math.Abs(k.Cy/float64(height)-0.5) > 0.2 {
+			j.warn("The principal point in %s is far from the middle of this %dx%d image, so it may be for another size.", k.source, width, height)
+		}
+	case sameShape(k.Width, k.Height, width, height):
+		j.warn("The intrinsics in %s are for %dx%d, and are scaled to %dx%d.", k.source, k.Width, k.Height, width, height)
+		x, y := float64(width)/float64(k.Width), float64(height)/float64(k.Height)
+		k.Intrinsics = format.Intrinsics{Fx: k.Fx * x, Fy: k.Fy * y, Cx: (k.Cx+0.5)*x - 0.5, Cy: (k.Cy+0.5)*y - 0.5}
+	default:
+		j.warn("The intrinsics in %s are for %dx%d, not for this %dx%d image, so x and y may be wrong.", k.source, k.Width, k.Height, width, height)
+	}
+	j.note("Intrinsics are from %s: %s.", k.source, describe(k.Intrinsics))
+	return k, nil
+}
+
+func describe(k format.Intrinsics) string {
+	return fmt.Sprintf("fx=%.6g fy=%.6g cx=%.6g cy=%.6g", k.Fx, k.Fy, k.Cx, k.Cy)
+}
+
+var numberList = regexp.MustCompile(`^[-+\d.eE,\s]+$`)
+
+func parseIntrinsics(list string) (format.Intrinsics, error) {
+	var v []float64
+	words := strings.Fields(strings.ReplaceAll(list, ",", " "))
+	for _, word := range words {
+		if n, err := strconv.ParseFloat(word, 64); err == nil {
+			v = append(v, n)
+		}
+	}
+	if len(words) != 4 || len(v) != 4 || v[0] == 0 || v[1] == 0 {
+		return format.Intrinsics{}, fmt.Errorf("the intrinsics %q are not a file, nor the four numbers fx,fy,cx,cy with fx and fy not zero", list)
+	}
+	return format.Intrinsics{Fx: v[0], Fy: v[1], Cx: v[2], Cy: v[3]}, nil
+}
+
+// partOfSet matches the folders whose frames keep their intrinsics one level up.
+var partOfSet = regexp.MustCompile(`(?i)depth|^(seq|frames$|images$|results$)`)
+
+// findCamera tries the frame's own files, then the shared ones, nearest first.
+func (j *job) findCamera(complain bool) camera {
+	roots := []string{filepath.Dir(j.path)}
+	if partOfSet.MatchString(folderName(roots[0])) {
+		roots = append(roots, parent(roots[0]))
+	}
+	var own, shared []string
+	key := frameKey(stem(j.path))
+	for _, root := range roots {
+		dirs := slices.DeleteFunc(slices.Clone(j.folder(root).folders), func(dir string) bool {
+			name := filepath.Base(dir)
+			return !calibrationWord.MatchString(name) || frameKey(name) != ""
+		})
+		for _, dir := range slices.Insert(dirs, 0, root) {
+			if key != "" {
+				own = append(own, j.folder(dir).byKey[key]...)
+			}
+			shared = append(shared, j.ranked(j.folder(dir).shared)...)
+		}
+	}
+	var misfit camera
+	for _, path := range slices.Concat(j.ranked(own), shared) {
+		if _, ok := calibrationTypes[extension(path)]; !ok || poseWord.MatchString(stem(path)) {
+			continue
+		}
+		cameras, err := j.readCalibration(path)
+		if err != nil {
+			if complain && calibrationWord.MatchString(stem(path)) {
+				j.warn("Passed over %v.", err)
+			}
+			continue
+		}
+		k := camera{cameras.For(frameNumber(j.path), j.Depth.Width, j.Depth.Height), path}
+		if k.Width == 0 || k.Width == j.Depth.Width && k.Height == j.Depth.Height {
+			return k
+		}
+		if misfit.source == "" {
+			misfit = k
+		}
+	}
+	return misfit
+}
+
+// ranked puts the depth camera's files first, or the colour camera's for depth
+// that is aligned to it.
+func (j *job) ranked(paths []string) []string {
+	ours, theirs := depthWord, colorWord
+	if alignedWord.MatchString(folderName(filepath.Dir(j.path)) + "/" + stem(j.path)) {
+		ours, theirs = colorWord, depthWord
+	}
+	rank := func(path string) int {
+		switch name := stem(path); {
+		case ours.MatchString(name):
+			return 0
+		case !calibrationWord.MatchString(name):
+			return 3
+		case theirs.MatchString(name):
+			return 2
+		}
+		return 1
+	}
+	return slices.SortedStableFunc(slices.Values(paths), func(a, b string) int { return rank(a) - rank(b) })
+}
+
+// depthScale returns the depth image's units a metre.
+func (j *job) depthScale(k camera) float64 {
+	if j.Options.DepthScale != 0 {
+		return j.Options.DepthScale
+	}
+	stated, source := k.DepthScale, k.source
+	if own := intrinsics.UnitsPerMeter(j.Contents.DepthScale); own != 0 {
+		stated, source = own, "the archive"
+	}
+	const advice = "; set the units a metre with --depth-scale."
+	switch {
+	case j.Depth.Float32 != nil && !mostlyAbove(j.Depth.Float32, 100):
+		// A stated scale is that of the integers which these were made from.
+		j.warn("Depth is assumed to be in metres" + advice)
+		return 1
+	case stated != 0:
+		j.note("Depth is in units of 1/%.6g m, as %s says.", stated, source)
+		return stated
+	case j.isTUM():
+		j.warn("Depth is assumed to be in units of 1/5000 m, because the path is that of TUM RGB-D data" + advice)
+		return 5000
+	}
+	j.warn("Depth is assumed to be in millimetres" + advice)
+	return 1000
+}
+
+func mostlyAbove(depths []float32, threshold float32) bool {
+	balance := 0
+	for _, z := range depths {
+		// Renderers fill the background with a huge value.
+		if z > threshold && z < 65504 {
+			balance++
+		} else if z > 0 && z <= threshold {
+			balance--
+		}
+	}
+	return balance > 0
+}
+
+// isTUM looks at the names of the file and of the data set that it is in.
+func (j *job) isTUM() bool {
+	dir := filepath.Dir(j.path)
+	if depthWord.MatchString(folderName(dir)) {
+		dir = parent(dir)
+	}
+	return tumWord.MatchString(folderName(dir) + "/" + stem(j.path))
+}
