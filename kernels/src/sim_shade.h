@@ -82,15 +82,16 @@ FUNC Vec sim_albedo(GLOBAL const SimSolid *solid, GLOBAL const float *prints, Ve
   case SIM_WOOD: {
     // Glued staves, each with a shade and a grain of its own.
     float stave = floorf(q.y * (1 / 56.0f) + 0.3f), shade = sim_lattice((u32)(i32)stave * 0x9e3779b1u);
-    float x = q.x + 900 * shade, grain = q.y + 9 * sim_noise(x * 0.005f, q.y * 0.025f);
-    tone += 0.07f * shade + 0.06f * sim_noise(x * 0.004f, grain * 0.2f) + 0.05f * sim_noise(x * 0.03f, grain * 0.8f) * sim_resolved(3, footprint);
+    float x = q.x + 900 * shade, grain = q.y + 7 * sim_wave(x * 0.0021f) * sim_wave(x * 0.0013f + q.y * 0.011f);
+    tone += 0.07f * shade + 0.06f * sim_noise(x * 0.005f, grain * 0.2f);
+    if (footprint < 1.5f) tone += 0.07f * sim_noise(x * 0.04f, grain * 0.9f) * sim_resolved(2, footprint);
     Vec a = solid->material.albedo;
     return vec(a.x * tone, a.y * tone * (0.8f + 0.2f * tone), a.z * tone * (0.5f + 0.5f * tone));
   }
   case SIM_RUBBER: {
     // Scuffs that travel, and fade out at the splice so that the loop has no jump.
     float splice = sim_min(lap, loop - lap);
-    tone += 0.06f * sim_noise(0, q.y * 0.2f) + 0.12f * sim_noise(lap * 0.02f, q.y * 0.06f) * sim_ramp(splice, 0, 30) +
+    tone += 0.12f * sim_noise(lap * 0.015f, q.y * 0.1f) * sim_ramp(splice, 0, 30) +
             0.1f * sim_wave(lap * (1 / 3.0f)) * sim_wave(q.y * (1 / 3.0f)) * sim_resolved(3, footprint) - 0.35f * (1 - sim_ramp(splice, 0.5f, 2.5f));
     break;
   }
@@ -118,17 +119,17 @@ FUNC SimLight sim_light(const SimVolume *volume, GLOBAL const u32 *cells, Vec at
 // The linear colour of a surface with normal n, seen along d. glint is the camera's own flash in it.
 FUNC Vec sim_shade(Vec albedo, float gloss, int metal, Vec n, Vec d, SimLight light, float glint) {
   const Vec lamp = vec(-0.408f, -0.408f, 0.816f);
-  float facing = -vec_dot(n, d), open = 0.16f + 0.84f * light.sky;
+  float facing = -vec_dot(n, d), open = 0.1f + 0.9f * light.sky * (0.45f + 0.55f * light.sky);
   Vec mirrored = sim_along(d, n, 2 * facing);
-  float sky = open * (0.62f + 0.08f * n.z) + 0.1f * facing, direct = 0.5f * light.lamp * sim_max(vec_dot(n, lamp), 0);
+  float sky = open * (0.6f + 0.06f * n.z) + 0.06f * facing, direct = 0.66f * light.lamp * sim_max(vec_dot(n, lamp), 0);
   float shine = light.lamp * sim_ramp(vec_dot(mirrored, lamp), 0.86f, 1);
   shine = shine * shine + glint;
   Vec lit = sim_along(vec_scale(vec(0.96f, 1, 1.06f), sky), vec(1.05f, 1, 0.92f), direct);
   float rim = (1 - facing) * (1 - facing), sheen = gloss * (0.3f * shine + open * (0.012f + 0.25f * rim * rim));
   if (metal) {
     // The room as a metal mirrors it: a dim bench, a bright ceiling and rows of lights.
-    float room = 0.25f + sim_ramp(mirrored.z, -0.3f, 0.6f) * (0.6f + 0.25f * sim_wave(1.3f * mirrored.x + 0.6f * mirrored.y));
-    lit = sim_along(vec_scale(lit, 1 - 0.7f * gloss), vec(1, 1, 1), gloss * (0.7f * room * open + 0.7f * shine));
+    float room = 0.12f + sim_ramp(mirrored.z, -0.2f, 0.6f) * (0.68f + 0.5f * sim_wave(1.1f * mirrored.x + 0.9f * mirrored.y + 0.45f));
+    lit = sim_along(vec_scale(lit, 1 - 0.85f * gloss), vec(1, 1, 1), gloss * (0.9f * room * (0.2f + 0.8f * open) + 0.9f * shine));
   }
   return vec(albedo.x * lit.x + sheen, albedo.y * lit.y + sheen, albedo.z * lit.z + sheen);
 }

@@ -5,6 +5,7 @@
 
 enum { SIM_BOX, SIM_TUBE, SIM_HEX, SIM_BALL };
 #define SIM_FAR 1e9f
+#define SIM_NONE 0xffffffffu
 #define SIM_SIN60 0.8660254f
 
 typedef struct { Vec x, y, z; } SimAxes;
@@ -70,20 +71,24 @@ FUNC float sim_intersect(GLOBAL const SimSolid *solid, Vec o, Vec d) {
   return s.enter < s.leave ? start + s.enter : SIM_FAR;
 }
 
-// The nearest hit closer than limit of a ray from a view's eye. Its t is limit if there is none.
+// The nearest hit closer than limit of a ray from a view's eye. The solid skip is left out.
 FUNC SimHit sim_trace(const SimView *view, const SimBelt *belt, float travel, GLOBAL const SimSolid *solids,
-                      GLOBAL const u32 *index, Vec d, float limit) {
-  SimHit hit = {limit, 0, 0};
+                      GLOBAL const u32 *index, Vec d, float limit, u32 skip) {
+  SimHit hit = {limit, 0, SIM_NONE};
   Vec o = view->eye, seen = sim_to_local(view->axes, d);
   float scale = view->scale / seen.z;
   u32 column = (u32)(i32)clampf(seen.x * scale + 0.5f * view->columns, 0, view->columns - 1);
   u32 row = (u32)(i32)clampf(seen.y * scale + 0.5f * view->rows, 0, view->rows - 1);
   GLOBAL const u32 *tile = index + view->first + row * view->columns + column;
   for (u32 k = tile[0]; k < tile[1] && (float)(i32)(index[k] >> 16) < hit.t; k++) {
-    float t = sim_intersect(solids + (index[k] & 0xffff), o, d);
-    if (t < hit.t) hit.t = t, hit.solid = index[k] & 0xffff;
+    u32 number = index[k] & 0xffff;
+    float t = number == skip ? SIM_FAR : sim_intersect(solids + number, o, d);
+    if (t < hit.t) hit.t = t, hit.solid = number;
   }
 
+  float y_top = o.y * d.z + (belt->z1 - o.z) * d.y, y_bottom = o.y * d.z + (belt->z0 - o.z) * d.y;
+  // Most rays pass behind the belt. Both sides are scaled by d.z, which is below zero.
+  if (sim_max(y_top, y_bottom) < belt->y1 * d.z) return hit;
   SimSpan s = {0, hit.t};
   s = sim_slab(s, o.y - 0.5f * (belt->y0 + belt->y1), d.y, 0.5f * (belt->y1 - belt->y0));
   s = sim_slab(s, o.z - 0.5f * (belt->z0 + belt->z1), d.z, 0.5f * (belt->z1 - belt->z0));
@@ -102,21 +107,22 @@ FUNC SimHit sim_trace(const SimView *view, const SimBelt *belt, float travel, GL
 
 // How far v lies inside the rounded rim of a face at reach, with the sign of v.
 FUNC float sim_rim(float v, float reach, float bevel) {
-  float depth = sim_max(fabsf(v) - reach + bevel, 0);
-  return v < 0 ? -depth : depth;
+  return v - sim_max(sim_min(v, reach - bevel), bevel - reach);
 }
 
 // The normal at q, both in the solid's own frame. It turns near an edge as if that were rounded.
 FUNC Vec sim_normal(GLOBAL const SimSolid *solid, Vec q) {
   if (solid->shape == SIM_BALL) return vec_unit(q);
-  const float bevel = 1.6f;
+  const float bevel = 1.4f;
   Vec size = solid->size, n = vec(0, 0, sim_rim(q.z, size.z, bevel) + 1e-6f);
+  if (solid->shape == SIM_BOX) {
+    n.x = sim_rim(q.x, size.x, bevel), n.y = sim_rim(q.y, size.y, bevel);
+    return n.x == 0 && n.y == 0 ? vec(0, 0, q.z < 0 ? -1 : 1) : vec_unit(n);
+  }
   float radius = sqrtf(q.x * q.x + q.y * q.y) + 1e-6f;
   float outward = solid->bore > 0 ? -sim_max(solid->bore + bevel - radius, 0) : 0;
   if (solid->shape == SIM_TUBE) {
     outward += sim_rim(radius, size.x, bevel);
-  } else if (solid->shape == SIM_BOX) {
-    n.x = sim_rim(q.x, size.x, bevel), n.y = sim_rim(q.y, size.y, bevel);
   } else {
     float a = sim_rim(SIM_SIN60 * q.x + 0.5f * q.y, size.y, bevel), b = sim_rim(SIM_SIN60 * q.x - 0.5f * q.y, size.y, bevel);
     n.x = SIM_SIN60 * (a + b), n.y = sim_rim(q.y, size.y, bevel) + 0.5f * (a - b);

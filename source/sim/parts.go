@@ -17,9 +17,9 @@ var (
 	steel     = paint(0.56, 0.58, 0.61, 0.9, finishMetal)
 	brass     = paint(0.72, 0.50, 0.16, 0.85, finishMetal)
 	copper    = paint(0.74, 0.33, 0.18, 0.85, finishMetal)
-	aluminium = paint(0.62, 0.64, 0.66, 0.4, finishProfile)
-	white     = paint(0.76, 0.76, 0.73, 0.4, finishPlain)
-	grey      = paint(0.24, 0.26, 0.29, 0.4, finishPlain)
+	aluminium = paint(0.56, 0.58, 0.60, 0.3, finishProfile)
+	white     = paint(0.72, 0.72, 0.69, 0.4, finishPlain)
+	grey      = paint(0.19, 0.21, 0.24, 0.4, finishPlain)
 	black     = paint(0.035, 0.037, 0.04, 0.3, finishPlain)
 	orange    = paint(0.80, 0.21, 0.025, 0.45, finishPlain)
 	yellow    = paint(0.82, 0.54, 0.035, 0.45, finishPlain)
@@ -27,7 +27,7 @@ var (
 	teal      = paint(0.03, 0.36, 0.40, 0.45, finishPlain)
 	blue      = paint(0.03, 0.15, 0.46, 0.35, finishPlain)
 	cardboard = paint(0.47, 0.29, 0.14, 0.05, finishCard)
-	beech     = paint(0.54, 0.43, 0.30, 0.1, finishWood)
+	beech     = paint(0.52, 0.42, 0.30, 0.1, finishWood)
 	rubber    = paint(0.04, 0.13, 0.11, 0.15, finishRubber)
 )
 
@@ -109,7 +109,7 @@ func crate(m material, length, width, height, wall float64) part {
 	for quarter := range 4 {
 		side := part{
 			box(m, length, wall, height-2).at(0, (wall-width)/2, height/2-1),
-			box(m, length+20, wall+10, 7).at(0, (wall-width)/2-5, height-3.5),
+			box(m, length+22, wall+12, 7).at(0, (wall-width)/2-5, height-3.5),
 			box(m, length+16, 8, 5).at(0, -width/2-4, height-32),
 			box(m, length+16, 8, 5).at(0, -width/2-4, 14),
 		}

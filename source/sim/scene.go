@@ -12,9 +12,15 @@ import (
 // The camera looks at the world's origin, with the projector to its right.
 const (
 	cameraRange, cameraTilt = 1250.0, 26 * math.Pi / 180
-	baseline                = 135.0
+	baseline                = 150.0
 	// viewWidth and viewHeight are the field of view at unit depth.
 	viewWidth, viewHeight = 0.76, 0.76 * 2048 / 2448
+)
+
+var (
+	cameraEye    = vec{0, -math.Sin(cameraTilt), math.Cos(cameraTilt)}.Mul(cameraRange)
+	cameraAxes   = mgl64.Rotate3DX(math.Pi + cameraTilt)
+	projectorEye = cameraEye.Add(vec{baseline, 0, 0})
 )
 
 // params mirrors Sim.
@@ -79,11 +85,9 @@ func compile(still part, slots []part) *scene {
 	}
 	s.index = append(s.index, uint32(len(s.solids)))
 
-	eye := vec{0, -math.Sin(cameraTilt), math.Cos(cameraTilt)}.Mul(cameraRange)
-	axes := mgl64.Rotate3DX(math.Pi + cameraTilt)
-	s.params.camera = s.addView(still, eye, axes, 1)
+	s.params.camera = s.addView(still, cameraEye, cameraAxes, 1)
 	// The projector is turned in towards the origin, and is wider, to light all that the camera sees.
-	s.params.projector = s.addView(still, eye.Add(vec{baseline, 0, 0}), axes.Mul3(mgl64.Rotate3DY(-math.Atan(baseline/cameraRange))), 1.15)
+	s.params.projector = s.addView(still, projectorEye, cameraAxes.Mul3(mgl64.Rotate3DY(-math.Atan(baseline/cameraRange))), 1.15)
 
 	s.params.still = s.addLight(still, vec{-560, -410, 0}, vec{560, 540, 190})
 	// The ends of the loop are repeated, for the shadows that fall across the splice.

@@ -18,10 +18,11 @@ const (
 )
 
 // workcell is the scene, built once: every camera of the process shares it.
-var workcell = sync.OnceValue(func() *scene {
-	bench := part{box(beech, 2400, 2400, 40).at(0, 0, -20)}
-	return compile(slices.Concat(bench, conveyor(), bin(), accessories()), beltParts())
-})
+var workcell = sync.OnceValue(func() *scene { return compile(furniture(), beltParts()) })
+
+func furniture() part {
+	return slices.Concat(part{box(beech, 2400, 2400, 40).at(0, 0, -20)}, conveyor(), bin(), accessories())
+}
 
 func conveyor() part {
 	const length = 1400
@@ -50,9 +51,9 @@ func conveyor() part {
 
 func beltParts() []part {
 	parts := []part{
-		tee(orange), carton(cardboard, printFittings, 84, 64, 44), gear(yellow), elbow(white), flange(steel),
+		tee(orange), carton(cardboard, printFittings, 84, 64, 44), gear(yellow), elbow(white), flange(red),
 		carton(red, printBearings, 76, 58, 34), nut(brass, 54), bottle(white, teal), {ball(orange, 56)}, bearing(),
-		elbow(yellow), carton(blue, printSensors, 80, 60, 38), nipple(brass), flange(red),
+		elbow(yellow), carton(blue, printSensors, 80, 60, 38), nipple(brass), {ball(steel, 58)},
 	}
 	random := rand.New(rand.NewPCG(3, 0))
 	for i, p := range parts {
@@ -71,7 +72,7 @@ func bin() part {
 	}
 	p := crate(blue, length, width, height, wall)
 	p = append(p, box(white.printed(printBin), 84, 64, 3).alongY().at(0, -width/2-1, 56))
-	p = append(p, heap(kinds, 110, length-2*wall, width-2*wall).placed(mgl64.Ident3(), vec{0, 0, wall})...)
+	p = append(p, heap(kinds, 96, length-2*wall, width-2*wall).placed(mgl64.Ident3(), vec{0, 0, wall})...)
 	return p.standing(3, vec{-100, 108, 0})
 }
 
@@ -79,6 +80,6 @@ func accessories() part {
 	return slices.Concat(
 		carton(cardboard, printShipping, 180, 140, 105).standing(-9, vec{335, 300, 0}),
 		carton(grey, printChecker, 176, 134, 8).standing(7, vec{326, 82, 0}),
-		bolt(steel).standing(28, vec{290, -62, 0}),
-		nut(steel, 36).standing(10, vec{382, -52, 0}))
+		bolt(steel).standing(-22, vec{286, -66, 0}),
+		nut(steel, 36).standing(10, vec{378, -50, 0}))
 }
