@@ -23,7 +23,7 @@ type member struct {
 }
 
 var (
-	cloudName      = regexp.MustCompile(`(?i)point|xyz|cloud|vert|coord|^pos|^pts$|^pcd?$`)
+	cloudName      = regexp.MustCompile(`(?i)point|xyz|cloud|vert|coord|^pos($|ition)|^pts$|^pcd?$`)
 	depthName      = regexp.MustCompile(`(?i)depth|^z$`)
 	colorName      = regexp.MustCompile(`(?i)colou?r|rgb|^im(age|g)$`)
 	normalName     = regexp.MustCompile(`(?i)normal`)

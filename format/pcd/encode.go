@@ -19,10 +19,12 @@ func Encode(w io.Writer, cloud *format.Cloud) error {
 	}
 	var packed []table.Output
 	if o.Color != nil {
+		// The header calls it a float, the only rgb that all of PCL's tools
+		// handle. Without alpha, its bits are never those of a NaN.
 		packed = []table.Output{{
 			Column: table.Column{Name: "rgb", Type: table.Type{Kind: table.Unsigned, Size: 4}},
 			Value: func(i int) float64 {
-				return 255<<24 + o.Color[0].Value(i)*(1<<16) + o.Color[1].Value(i)*(1<<8) + o.Color[2].Value(i)
+				return o.Color[0].Value(i)*(1<<16) + o.Color[1].Value(i)*(1<<8) + o.Color[2].Value(i)
 			},
 		}}
 	}
@@ -30,11 +32,10 @@ func Encode(w io.Writer, cloud *format.Cloud) error {
 		o.Normal[i].Name = "normal_" + o.Position[i].Name
 	}
 	columns := slices.Concat(o.Position, packed, o.Normal, o.Other)
-	var names, sizes, kinds string
+	var names, sizes string
 	for _, c := range columns {
 		names += " " + c.Name
 		sizes += fmt.Sprintf(" %d", c.Type.Size)
-		kinds += " " + strings.ToUpper(string(c.Type.Kind))
 	}
 	header := "# .PCD v0.7 - Point Cloud Data file format\n"
 	if cloud.Unit != "" {
@@ -42,6 +43,6 @@ func Encode(w io.Writer, cloud *format.Cloud) error {
 	}
 	points := cloud.Width * cloud.Height
 	header += fmt.Sprintf("VERSION 0.7\nFIELDS%s\nSIZE%s\nTYPE%s\nCOUNT%s\nWIDTH %d\nHEIGHT %d\nVIEWPOINT 0 0 0 1 0 0 0\nPOINTS %d\nDATA binary\n",
-		names, sizes, kinds, strings.Repeat(" 1", len(columns)), cloud.Width, cloud.Height, points)
+		names, sizes, strings.Repeat(" F", len(columns)), strings.Repeat(" 1", len(columns)), cloud.Width, cloud.Height, points)
 	return table.WriteRecords(w, header, points, columns)
 }

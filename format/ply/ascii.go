@@ -30,6 +30,9 @@ func (b *textBody) skip(e *element) error {
 	return nil
 }
 
+// end allows spare lines, which cannot have shifted any value.
+func (b *textBody) end() error { return nil }
+
 func (b *textBody) table(e *element) (*table.Table, error) {
 	first, columns := b.row, e.columns()
 	if err := b.skip(e); err != nil {

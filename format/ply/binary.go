@@ -18,6 +18,20 @@ type binaryBody struct {
 	ctx    context.Context
 	data   *io.SectionReader
 	offset int64
+	// exact says that the writer is known to add no padding.
+	exact bool
+}
+
+// end allows only padding. Other spare bytes mean that the records are longer
+// than declared, or that a transfer as text added returns, and all that was
+// read is then garbage.
+func (b *binaryBody) end() error {
+	rest := lines.From(b.data, b.offset)
+	spare, err := lines.Head(rest, 64<<10)
+	if err == nil && len(spare) > 0 && (b.exact || len(bytes.Trim(spare, "\x00\r\n \x1a")) > 0) {
+		return fault.Broken("the body has %d bytes more than the %d that the header declares, so the header is wrong or the file was altered", rest.Size(), b.offset)
+	}
+	return err
 }
 
 // layout returns the element's single values as if it had no lists.

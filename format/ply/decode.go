@@ -4,6 +4,7 @@ package ply
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"math"
 	"slices"
@@ -22,6 +23,8 @@ type body interface {
 	skip(e *element) error
 	// visit passes each record's single values and the items of its lists.
 	visit(e *element, record func(values, items []float64)) error
+	// end checks what is left after the last element.
+	end() error
 }
 
 // Decode reads an ascii or binary file of either byte order. The cloud has a
@@ -37,10 +40,21 @@ func Decode(ctx context.Context, r *io.SectionReader, progress func(done, total 
 	if err != nil {
 		return nil, err
 	}
+	data := lines.From(r, h.bodyOffset)
+	cloud, err := h.readBody(ctx, data, progress)
+	if errors.Is(err, format.ErrBroken) && h.repackColor() {
+		if repaired, again := h.readBody(ctx, data, progress); again == nil {
+			return repaired, nil
+		}
+	}
+	return cloud, err
+}
+
+func (h *header) readBody(ctx context.Context, data *io.SectionReader, progress func(done, total int64)) (_ *format.Cloud, err error) {
 	var b body
-	if rest := lines.From(r, h.bodyOffset); h.encoding != "ascii" {
-		b = &binaryBody{ctx: ctx, data: rest}
-	} else if b, err = newTextBody(ctx, rest, h.bodyLine); err != nil {
+	if h.encoding != "ascii" {
+		b = &binaryBody{ctx: ctx, data: data, exact: h.byPCL}
+	} else if b, err = newTextBody(ctx, data, h.bodyLine); err != nil {
 		return nil, err
 	}
 	vertices, cells, err := h.readElements(b)
@@ -87,7 +101,7 @@ func (h *header) readElements(b body) (vertices *table.Table, cells []int32, err
 			return nil, nil, err
 		}
 	}
-	return vertices, cells, nil
+	return vertices, cells, b.end()
 }
 
 // readViewport takes the grid from where PCL puts it.

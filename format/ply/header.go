@@ -2,6 +2,7 @@ package ply
 
 import (
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,6 +18,7 @@ type header struct {
 	elements      []*element
 	width, height int64
 	unit          format.Unit
+	byPCL         bool
 	bodyOffset    int64
 	bodyLine      int
 }
@@ -161,6 +163,7 @@ func (h *header) readComment(words []string) {
 	if len(words) != 2 {
 		return
 	}
+	h.byPCL = h.byPCL || words[0] == "PCL" && words[1] == "generated"
 	n, err := strconv.ParseUint(words[1], 10, 31)
 	if err != nil {
 		return
@@ -171,4 +174,21 @@ func (h *header) readComment(words []string) {
 	case "num_rows", "height":
 		h.height = int64(n)
 	}
+}
+
+// repackColor describes what PCL writes for a cloud whose rgb field is an
+// integer: it declares three bytes and stores the integer. It reports whether
+// the header is one that this can have happened to.
+func (h *header) repackColor() bool {
+	if !h.byPCL || len(h.elements) == 0 {
+		return false
+	}
+	e := h.elements[0]
+	i := slices.IndexFunc(e.properties, func(p property) bool { return p.Name == "red" })
+	if i < 0 || i+3 > len(e.properties) || e.properties[i+2].Name != "blue" {
+		return false
+	}
+	packed, _ := h.parseType("uint")
+	e.properties = slices.Replace(e.properties, i, i+3, property{Column: table.Column{Name: "rgb", Type: packed}})
+	return true
 }

@@ -3,9 +3,9 @@ package text
 import (
 	"bytes"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/pointglass/pointglass/format/internal/fault"
 	"github.com/pointglass/pointglass/format/internal/limit"
@@ -44,7 +44,7 @@ func isComment(text []byte, separator byte) bool {
 	if bytes.HasPrefix(text, []byte("#")) {
 		return !isMissing(split(nil, text, separator)[0])
 	}
-	return len(bytes.Trim(text, separators+"\"\r")) == 0 || text[0] == '%' || bytes.HasPrefix(text, []byte("//"))
+	return len(bytes.Trim(text, separators+"\"\r")) == 0 || text[0] == '%' || bytes.HasPrefix(text, []byte("//")) || bytes.HasPrefix(text, []byte("```"))
 }
 
 // countOf returns the number on a line that has nothing else, or -1.
@@ -168,16 +168,24 @@ func (l *layout) isRow(text []byte, cells [][]byte) bool {
 	if countOf(text) >= 0 {
 		return false
 	}
-	numbers, words := 0, 0
+	numbers, words, garbled, missing := 0, 0, 0, 0
 	for i, cell := range cells {
-		if isNumber(cell) {
+		switch {
+		case isNumber(cell):
 			numbers++
-		} else if !isMissing(cell) && (i >= len(l.numeric) || l.numeric[i]) {
-			words++
+		case isMissing(cell):
+			// Dashes also underline a heading, and stand for no unit.
+			if len(bytes.Trim(cell, "-")) > 0 {
+				missing++
+			}
+		case i >= len(l.numeric) || l.numeric[i]:
+			if words++; bytes.ContainsAny(cell, "0123456789") && !bytes.ContainsFunc(cell, unicode.IsLetter) {
+				garbled++
+			}
 		}
 	}
 	if len(cells) == len(l.numeric) {
-		return numbers > words || words == 0 && slices.ContainsFunc(cells, func(c []byte) bool { return len(c) > 0 && isMissing(c) })
+		return numbers+garbled > words-garbled || words == 0 && missing > 0
 	}
 	return numbers >= 2 && words == 0
 }

@@ -80,7 +80,7 @@ func areNormals(c [][]float64) bool {
 	units, others := 0, 0
 	for i := range c[0] {
 		switch length := math.Sqrt(c[0][i]*c[0][i] + c[1][i]*c[1][i] + c[2][i]*c[2][i]); {
-		case math.Abs(length-1) < 0.02:
+		case math.Abs(length-1) < 0.01:
 			units++
 		case length > 0:
 			others++
