@@ -88,7 +88,7 @@ func byteOrder(bigEndian bool) binary.ByteOrder {
 	return binary.LittleEndian
 }
 
-const maxFields = 4096
+const maxFields = 8192
 
 // DecodePointCloud2 decodes a sensor_msgs/PointCloud2. [PointCloud2.Layout]
 // checks that its fields and steps agree with its data.

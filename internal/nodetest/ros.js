@@ -3,9 +3,12 @@ import common from "@foxglove/rosmsg-msgs-common";
 import ros1 from "@foxglove/rosmsg-serialization";
 import ros2 from "@foxglove/rosmsg2-serialization";
 
+// The package of common definitions has no services.
+const services = { "std_srvs/Trigger_Response": { definitions: [{ name: "success", type: "bool" }, { name: "message", type: "string" }] } };
+
 // definitions lists a type, such as "sensor_msgs/Image", and then all that it uses.
 export function definitions(encoding, name) {
-  const root = (encoding === "cdr" ? common.ros2humble : common.ros1)[name];
+  const root = (encoding === "cdr" ? common.ros2humble : common.ros1)[name] ?? services[name];
   const used = root.definitions.filter((f) => f.isComplex).flatMap((f) => definitions(encoding, f.type));
   return [...new Set([root, ...used])];
 }

@@ -22,13 +22,14 @@ FUNC u32 unpack_word(const Unpack *p, GLOBAL const u8 *data, u64 at) {
 }
 
 FUNC u64 unpack_start(const Unpack *p, u64 i) {
+  if (p->row_step == (u64)p->width * p->point_step) return i * p->point_step;
   u32 row = (u32)i / p->width;
   return row * p->row_step + (i - (u64)row * p->width) * p->point_step;
 }
 
-FUNC double unpack_value(const Unpack *p, GLOBAL const u8 *data, u64 start, UnpackValue v) {
+// Callers take float32 themselves, which keeps the usual case small enough to inline.
+FUNC double unpack_other(const Unpack *p, GLOBAL const u8 *data, u64 start, UnpackValue v) {
   u64 at = start + v.offset;
-  if (v.type == 7) return bits_float(unpack_word(p, data, at));
   if (v.type == 2 || v.type == 11) return data[at];
   if (v.type == 1) return (data[at] ^ 0x80) - 0x80;
   if (v.type == 3 || v.type == 4) {
@@ -43,13 +44,13 @@ FUNC double unpack_value(const Unpack *p, GLOBAL const u8 *data, u64 start, Unpa
 }
 
 FUNC float unpack_float(const Unpack *p, GLOBAL const u8 *data, u64 start, UnpackValue v) {
-  // Desktop GPUs are slow at doubles, and most fields need none.
-  if (v.type == 7) return bits_float(unpack_word(p, data, start + v.offset));
-  return v.type == 2 ? data[start + v.offset] : (float)unpack_value(p, data, start, v);
+  return v.type == 7 ? bits_float(unpack_word(p, data, start + v.offset)) : (float)unpack_other(p, data, start, v);
 }
 
 FUNC float unpack_axis(const Unpack *p, GLOBAL const u8 *data, u64 start, int axis) {
-  return (float)(unpack_value(p, data, start, p->values[axis]) * p->scale - p->origin[axis]);
+  UnpackValue v = p->values[axis];
+  double value = v.type == 7 ? bits_float(unpack_word(p, data, start + v.offset)) : unpack_other(p, data, start, v);
+  return (float)(value * p->scale - p->origin[axis]);
 }
 
 FUNC void unpack_points_item(u64 i, const Unpack *p, GLOBAL const u8 *data, GLOBAL float *xyz) {
@@ -63,8 +64,12 @@ FUNC void unpack_colors_item(u64 i, const Unpack *p, GLOBAL const u8 *data, GLOB
   u64 start = unpack_start(p, i);
   u32 color = p->count == 4 ? 0 : pack_rgba(0, 0, 0, 255);
   float scale = (float)p->scale;
-  UNROLL for (u32 k = 0; k < 4; k++)
-    if (k < p->count) color |= (u32)(clampf(unpack_float(p, data, start, p->values[k]) * scale, 0, 255) + 0.5f) << 8 * k;
+  UNROLL for (u32 k = 0; k < 4; k++) {
+    UnpackValue v = p->values[k];
+    if (k >= p->count) continue;
+    if (v.type == 2 && scale == 1) color |= (u32)data[start + v.offset] << 8 * k;
+    else color |= (u32)(clampf(unpack_float(p, data, start, v) * scale, 0, 255) + 0.5f) << 8 * k;
+  }
   rgba[i] = color;
 }
 KERNEL(unpack_colors, Unpack, 2)

@@ -1,0 +1,259 @@
+// Package foxglove shows a robot's clouds and images live, through the Foxglove
+// WebSocket protocol that foxglove_bridge serves for ROS 2 and ROS 1.
+//
+// The socket is always drained, and only the newest message is kept and
+// unpacked, so memory does not grow however seldom frames are taken.
+package foxglove
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/pointglass/pointglass/capture"
+	"github.com/pointglass/pointglass/format"
+	"github.com/pointglass/pointglass/gpu"
+	"github.com/pointglass/pointglass/source/foxglove/internal/protocol"
+	"github.com/pointglass/pointglass/source/internal/rosframe"
+)
+
+// Options adjust a connection. The zero value takes the best topic as it comes.
+type Options struct {
+	// Topic is the cloud or image to show. Empty means the best cloud, or else
+	// a depth image with its colour and CameraInfo, or else a picture.
+	Topic string
+	// DepthScale is a depth image's units per metre. Zero means ROS's rule:
+	// 1000 for integers and 1 for floats.
+	DepthScale float64
+	// Intrinsics, if set, replace a depth image's CameraInfo.
+	Intrinsics *format.Intrinsics
+	// LinearColor or SRGBColor states the colour space, which ROS messages do
+	// not. With neither, zivid-ros's topics follow its color_space parameter,
+	// and all others are sRGB.
+	LinearColor, SRGBColor bool
+	// FailFast is for callers that show no status. Capture then returns what
+	// would be reported and waited out: a failed connection, a bad message, or
+	// a topic that is not advertised within ten seconds.
+	FailFast bool
+}
+
+// tuning is the limits and delays, which tests shorten.
+type tuning struct {
+	protocol.Limits
+	// The wait before connecting again doubles from firstRetry to lastRetry.
+	firstRetry, lastRetry time.Duration
+	// patience is how long a depth image waits for its colour and CameraInfo.
+	patience time.Duration
+	// discovery is how long ROS may need to tell a publisher of a subscription.
+	discovery time.Duration
+	// call is how long a capture service may take.
+	call time.Duration
+}
+
+var defaults = tuning{
+	Limits:     protocol.Limits{Message: 512 << 20, Silence: 10 * time.Second},
+	firstRetry: 250 * time.Millisecond, lastRetry: 5 * time.Second,
+	patience: time.Second, discovery: 500 * time.Millisecond, call: 30 * time.Second,
+}
+
+type camera struct {
+	device *gpu.ComputeDevice
+	// name is the URL without its password or query, for messages.
+	url, name string
+	options   rosframe.Options
+	failFast  bool
+	tuning    tuning
+
+	ctx     context.Context
+	stop    context.CancelCauseFunc
+	stopped chan struct{}
+
+	mu sync.Mutex
+	// changed is closed and replaced whenever a blocked call should look again.
+	changed chan struct{}
+	// session is nil between connections, and outage then says why.
+	session *session
+	outage  string
+	// asked is the user's topic. Without one, watched is the first that gave a
+	// frame, which a better one that appears later must not push aside.
+	asked, watched string
+	inbox          inbox
+	// trouble is why the last message gave no frame.
+	trouble     string
+	frames      int
+	captureTime time.Duration
+}
+
+// Open starts connecting to a ws:// or wss:// address, and returns at once. The
+// camera connects again whenever the server is lost, until it is closed; ctx
+// covers only this call. It is a [capture.Reporter], a [capture.TopicChooser]
+// and a [capture.Triggerer].
+func Open(ctx context.Context, device *gpu.ComputeDevice, address string, o Options) (capture.Camera, error) {
+	c, err := open(ctx, device, address, o, defaults)
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func open(ctx context.Context, device *gpu.ComputeDevice, address string, o Options, t tuning) (*camera, error) {
+	u, err := url.Parse(address)
+	if err != nil || u.Scheme != "ws" && u.Scheme != "wss" || u.Hostname() == "" {
+		return nil, fmt.Errorf("%q is not a server's address: write it as ws://HOST:PORT", address)
+	}
+	c := &camera{
+		device: device, url: u.String(), name: u.Scheme + "://" + u.Host + u.Path, failFast: o.FailFast, tuning: t, asked: o.Topic,
+		options: rosframe.Options{DepthScale: o.DepthScale, Intrinsics: o.Intrinsics, LinearColor: o.LinearColor, SRGBColor: o.SRGBColor},
+		stopped: make(chan struct{}), changed: make(chan struct{}),
+	}
+	if err := cmp.Or(ctx.Err(), c.options.Check()); err != nil {
+		return nil, err
+	}
+	c.outage = "Connecting to " + c.name + "."
+	c.ctx, c.stop = context.WithCancelCause(context.WithoutCancel(ctx))
+	go c.run()
+	return c, nil
+}
+
+func (c *camera) Close() error {
+	c.stop(net.ErrClosed)
+	<-c.stopped
+	return nil
+}
+
+// wake needs c.mu.
+func (c *camera) wake() {
+	close(c.changed)
+	c.changed = make(chan struct{})
+}
+
+func (c *camera) blame(err error) error { return fmt.Errorf("%s: %w", c.name, err) }
+
+func (c *camera) Capture(ctx context.Context) (*capture.Frame, error) {
+	for {
+		p, err := c.await(ctx)
+		if err != nil {
+			return nil, err
+		}
+		frame, err := c.build(p)
+		bad := errors.Is(err, format.ErrBroken) || errors.Is(err, format.ErrUnsupported)
+		if !bad || c.failFast {
+			return frame, err
+		}
+	}
+}
+
+// await blocks until the inbox has the messages of a frame.
+func (c *camera) await(ctx context.Context) (parcel, error) {
+	for ctx.Err() == nil {
+		ended := context.Cause(c.ctx)
+		c.mu.Lock()
+		p, wait := c.inbox.take(time.Now(), c.tuning.patience)
+		changed := c.changed
+		c.mu.Unlock()
+		switch {
+		case p.Main != nil && !errors.Is(ended, net.ErrClosed):
+			return p, nil
+		case ended != nil:
+			return parcel{}, c.blame(ended)
+		}
+		var timeout <-chan time.Time
+		if wait > 0 {
+			timeout = time.After(wait)
+		}
+		select {
+		case <-changed:
+		case <-timeout:
+		case <-ctx.Done():
+		case <-c.ctx.Done():
+		}
+	}
+	return parcel{}, ctx.Err()
+}
+
+func (c *camera) build(p parcel) (*capture.Frame, error) {
+	c.mu.Lock()
+	options, info := c.options, capture.FrameInfo{Number: c.frames, Time: p.arrived}
+	if c.session != nil && !options.LinearColor && !options.SRGBColor && p.selection.Zivid != "" {
+		options.LinearColor, options.SRGBColor = c.session.colorSpace == "linear_rgb", c.session.colorSpace == "srgb"
+	}
+	c.mu.Unlock()
+
+	start := time.Now()
+	frame, err := rosframe.Build(c.device, p.selection, p.Messages, options, info)
+	// A device that is slower than the link must drop messages, not queue them.
+	if err == nil {
+		if err = frame.Wait(); err != nil {
+			frame.Release()
+		}
+	}
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.inbox.recycle(p.buffer)
+	if err != nil {
+		c.trouble = fmt.Sprintf("A message on %s was skipped: %v.", p.selection.Main.Name, err)
+		return nil, c.blame(fmt.Errorf("a message on %s: %w", p.selection.Main.Name, err))
+	}
+	c.frames++
+	c.trouble, c.captureTime, c.watched = "", time.Since(start), cmp.Or(c.watched, p.selection.Main.Name)
+	return frame, nil
+}
+
+func (c *camera) Status() capture.Status {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	status := capture.Status{Dropped: c.inbox.dropped, CaptureTime: c.captureTime}
+	s, topic := c.session, c.inbox.selection.Main.Name
+	switch {
+	case s == nil:
+		status.Waiting, status.Notice = true, c.outage
+	case s.unchosen != nil:
+		status.Waiting, status.Notice = true, fmt.Sprintf("Connected to %s, but %v.", c.name, s.unchosen)
+	case c.trouble != "":
+		status.Notice = c.trouble
+	case s.heard:
+	case s.complaint != "":
+		status.Notice = fmt.Sprintf("Waiting for %s. The server says: %.300s", topic, strings.TrimSpace(s.complaint))
+	case s.capture != nil:
+		status.Notice = fmt.Sprintf("Waiting for %s. Press Capture to call %s.", topic, s.capture.Name)
+	default:
+		status.Notice = fmt.Sprintf("Waiting for %s.", topic)
+	}
+	return status
+}
+
+func (c *camera) Topics() ([]capture.Topic, string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	chosen := cmp.Or(c.inbox.selection.Main.Name, c.asked)
+	if c.session == nil {
+		return nil, chosen
+	}
+	return slices.Clone(c.session.described), chosen
+}
+
+// SetTopic takes any name while there is no connection, and waits for it.
+func (c *camera) SetTopic(name string) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.session != nil {
+		if _, err := rosframe.Choose(c.session.topics(), name); err != nil {
+			return c.blame(err)
+		}
+	}
+	c.asked, c.watched = name, ""
+	if c.session != nil {
+		c.choose()
+	} else {
+		c.inbox.reset(rosframe.Selection{})
+	}
+	return nil
+}

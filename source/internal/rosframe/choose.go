@@ -1,0 +1,201 @@
+package rosframe
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/pointglass/pointglass/format/ros"
+)
+
+// Topic is a stream of messages. The zero value stands for none.
+type Topic struct {
+	Name     string
+	Type     ros.Type
+	Encoding ros.Encoding
+}
+
+// NewTopic describes a topic, and says whether its messages can be decoded.
+func NewTopic(name, typeName, encoding string) (Topic, bool) {
+	t := Topic{name, ros.ParseType(typeName), ros.Encoding(encoding)}
+	return t, t.Type != "" && (t.Encoding == ros.CDR || t.Encoding == ros.ROS1)
+}
+
+func (t Topic) isImage() bool { return t.Type == ros.TypeImage || t.Type == ros.TypeCompressedImage }
+
+// Selection is the topics that make one frame. An image that may be depth has a
+// Color and an Info where the names suggest them.
+type Selection struct {
+	Main, Color, Info Topic
+	// Zivid is the namespace, ending in a slash, of the zivid-ros node that
+	// publishes Main, or is empty.
+	Zivid string
+}
+
+// content is what an image's name says that it shows, best first.
+type content int
+
+const (
+	depthContent content = iota
+	colorContent
+	unknownContent
+	otherContent
+)
+
+func words(s string) []string {
+	return strings.FieldsFunc(strings.ToLower(s), func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
+func mentions(name string, wanted ...string) bool {
+	return slices.ContainsFunc(words(name), func(w string) bool { return slices.Contains(wanted, w) })
+}
+
+// contentOf goes by the last part of a name that tells, because a camera called
+// "depth_camera" has colour too. It also returns how many parts follow that one.
+func contentOf(name string) (content, int) {
+	parts := strings.Split(name, "/")
+	for i, part := range slices.Backward(parts) {
+		// "aligned_depth_to_color" is depth, and "rgb_to_depth" is colour.
+		part, _, _ = strings.Cut(part, "_to_")
+		switch after := len(parts) - 1 - i; {
+		case mentions(part, "ir", "infra", "infrared", "snr", "confidence", "disparity", "mask", "label", "labels",
+			"segmentation", "amplitude", "intensity", "thermal", "range", "colorized", "debug"):
+			return otherContent, after
+		case mentions(part, "depth"):
+			return depthContent, after
+		case mentions(part, "color", "colour", "rgb", "bgr"):
+			return colorContent, after
+		}
+	}
+	return unknownContent, 0
+}
+
+// aligned says whether a name claims depth and colour of the same viewpoint.
+func aligned(name string) bool {
+	return mentions(name, "aligned", "registered") || strings.Contains(name, "_to_")
+}
+
+func score(good bool) int {
+	if good {
+		return 0
+	}
+	return 1
+}
+
+// rank orders topics that can be shown, least first.
+func (t Topic) rank() []int {
+	if t.Type == ros.TypePointCloud2 {
+		// zivid-ros's normals/xyz has no positions.
+		if mentions(t.Name, "normals") {
+			return []int{2}
+		}
+		return []int{0, score(!t.derived()), score(mentions(t.Name, "xyzrgba", "xyzrgb", "rgb", "color", "colored", "registered")),
+			score(mentions(t.Name, "points", "pointcloud", "cloud"))}
+	}
+	kind, after := contentOf(t.base())
+	// image_transport advertises both transports for any image, and one works.
+	fitting := (path.Base(t.Name) == "compressedDepth") == (kind == depthContent)
+	return []int{1, int(kind), score(aligned(t.Name)), score(t.Type == ros.TypeImage), score(fitting), after}
+}
+
+// derived says whether a cloud's name is that of a product, not a sensor.
+func (t Topic) derived() bool {
+	return mentions(t.Name, "debug", "map", "costmap", "octomap", "marker", "markers", "cluster", "clusters", "filtered")
+}
+
+// base is an image's name without its transport.
+func (t Topic) base() string {
+	if last := path.Base(t.Name); last == "compressed" || last == "compressedDepth" {
+		return path.Dir(t.Name)
+	}
+	return t.Name
+}
+
+// Showable lists the clouds and images among topics, the likeliest choice first.
+func Showable(topics []Topic) []Topic {
+	topics = slices.DeleteFunc(slices.Clone(topics), func(t Topic) bool { return t.Type != ros.TypePointCloud2 && !t.isImage() })
+	ranks := map[Topic][]int{}
+	for _, t := range topics {
+		ranks[t] = t.rank()
+	}
+	slices.SortFunc(topics, func(a, b Topic) int {
+		return cmp.Or(slices.Compare(ranks[a], ranks[b]), cmp.Compare(len(a.Name), len(b.Name)), cmp.Compare(a.Name, b.Name))
+	})
+	return slices.Compact(topics)
+}
+
+// Names returns the topics' names.
+func Names(topics []Topic) []string {
+	names := make([]string, len(topics))
+	for i, t := range topics {
+		names[i] = t.Name
+	}
+	return names
+}
+
+// Choose selects the named topic, or the best one if name is empty.
+func Choose(topics []Topic, name string) (Selection, error) {
+	showable := Showable(topics)
+	if len(showable) == 0 {
+		return Selection{}, errors.New("no topic has PointCloud2, Image or CompressedImage messages in a ROS encoding")
+	}
+	i := slices.IndexFunc(showable, func(t Topic) bool {
+		return name == "" || strings.TrimPrefix(t.Name, "/") == strings.TrimPrefix(name, "/")
+	})
+	if i < 0 {
+		return Selection{}, fmt.Errorf("there is no cloud or image topic %q. Give --topic one of: %.2000s", name, strings.Join(Names(showable), ", "))
+	}
+	s := Selection{Main: showable[i], Zivid: zividNamespace(showable[i], topics)}
+	kind, _ := contentOf(s.Main.base())
+	if !s.Main.isImage() || kind == colorContent || kind == otherContent {
+		return s, nil
+	}
+	s.Color = nearest(s.Main, showable, func(t Topic) (bool, []int) {
+		other, _ := contentOf(t.base())
+		sibling := kind == depthContent && path.Dir(t.base()) == path.Dir(s.Main.base()) && !mentions(path.Base(t.base()), "depth")
+		return t.isImage() && t.base() != s.Main.base() && (other == colorContent || sibling && other != otherContent) && path.Base(t.Name) != "compressedDepth",
+			[]int{score(aligned(t.Name) != aligned(s.Main.Name)), score(mentions(t.Name, "rect") == mentions(s.Main.Name, "rect"))}
+	})
+	s.Info = nearest(s.Main, topics, func(t Topic) (bool, []int) {
+		other, _ := contentOf(t.Name)
+		sibling := path.Dir(t.Name) == path.Dir(s.Main.base())
+		return t.Type == ros.TypeCameraInfo && (sibling || other != otherContent),
+			[]int{score(sibling), score(other == depthContent != aligned(s.Main.Name))}
+	})
+	return s, nil
+}
+
+func zividNamespace(main Topic, topics []Topic) string {
+	for _, t := range topics {
+		if namespace, is := strings.CutSuffix(t.Name, "/points/xyzrgba"); is && path.Dir(path.Dir(main.base())) == path.Clean(namespace+"/") {
+			return namespace + "/"
+		}
+	}
+	return ""
+}
+
+// nearest returns the accepted topic whose namespace is closest to main's, and
+// among those the one that ranks least.
+func nearest(main Topic, topics []Topic, accept func(Topic) (bool, []int)) (best Topic) {
+	var bestRank []int
+	ours := strings.Split(main.base(), "/")
+	for _, t := range topics {
+		ok, rank := accept(t)
+		shared, theirs := 0, strings.Split(t.Name, "/")
+		for shared < min(len(ours), len(theirs)) && ours[shared] == theirs[shared] {
+			shared++
+		}
+		// /left/depth/image has nothing to do with /right/color/image.
+		if own, _ := contentOf(ours[min(shared, len(ours)-1)]); own != depthContent && shared < len(ours)-2 {
+			continue
+		}
+		if rank = append([]int{-shared}, rank...); ok && (bestRank == nil || slices.Compare(rank, bestRank) < 0) {
+			best, bestRank = t, rank
+		}
+	}
+	return best
+}

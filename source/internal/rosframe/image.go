@@ -1,0 +1,136 @@
+package rosframe
+
+import (
+	"cmp"
+	"image"
+	"math"
+
+	"github.com/pointglass/pointglass/capture"
+	"github.com/pointglass/pointglass/format"
+	"github.com/pointglass/pointglass/format/ros"
+)
+
+func decodeImage(t Topic, data []byte) (ros.Image, error) {
+	if t.Type == ros.TypeImage {
+		return ros.DecodeImage(t.Encoding, data)
+	}
+	m, err := ros.DecodeCompressedImage(t.Encoding, data)
+	if err != nil {
+		return ros.Image{}, err
+	}
+	return m.Decompress()
+}
+
+func (b *builder) fromImage(messages Messages) (*capture.Frame, error) {
+	m, err := decodeImage(b.Main, messages.Main)
+	if err != nil {
+		return nil, err
+	}
+	b.takeHeader(m.Header, messages.Color != nil || !m.CanBeDepth())
+	b.info.Up = capture.UpMinusY
+	if !isDepth(b.Main, m) {
+		picture, err := m.Picture()
+		if err != nil {
+			return nil, err
+		}
+		if m.CanBeDepth() {
+			b.note("The %s values are stretched from black to white.", m.Encoding)
+		}
+		return b.Frame(capture.Arrays{}, b.Picture(picture, b.linear && !m.CanBeDepth()), b.info)
+	}
+	depth, err := m.Depth()
+	if err != nil {
+		return nil, err
+	}
+	// REP 118.
+	scale := 1.0
+	if depth.Uint16 != nil {
+		scale = 1000
+	}
+	arrays := b.Depth(depth, b.intrinsics(depth, messages.Info), cmp.Or(b.options.DepthScale, scale))
+	var picture capture.Colors
+	arrays.Colors, picture = b.colors(m, messages.Color)
+	return b.Frame(arrays, picture, b.info)
+}
+
+func (b *builder) intrinsics(depth *format.Depth, message []byte) format.Intrinsics {
+	width, height := float64(depth.Width), float64(depth.Height)
+	k, found := b.statedIntrinsics(message)
+	if !found {
+		// A Kinect's field of view, which other tools assume too.
+		return format.Intrinsics{Fx: 525 * width / 640, Fy: 525 * width / 640, Cx: (width - 1) / 2, Cy: (height - 1) / 2}
+	}
+	if k.Width == 0 || k.Height == 0 || k.Width == depth.Width && k.Height == depth.Height {
+		return k
+	}
+	b.warn("The intrinsics are for %dx%d, and were scaled to the depth image's %dx%d.", k.Width, k.Height, depth.Width, depth.Height)
+	x, y := width/float64(k.Width), height/float64(k.Height)
+	return format.Intrinsics{Fx: k.Fx * x, Fy: k.Fy * y, Cx: (k.Cx+0.5)*x - 0.5, Cy: (k.Cy+0.5)*y - 0.5}
+}
+
+func (b *builder) statedIntrinsics(message []byte) (k format.Intrinsics, found bool) {
+	if b.options.Intrinsics != nil {
+		return *b.options.Intrinsics, true
+	}
+	if message == nil {
+		b.warn("The intrinsics are assumed, as no CameraInfo came with %s. Give them with --intrinsics.", b.Main.Name)
+		return k, false
+	}
+	m, err := ros.DecodeCameraInfo(b.Info.Encoding, message)
+	if err == nil {
+		k, err = m.Intrinsics(mentions(b.Main.Name, "rect", "rectified"))
+	}
+	if err != nil {
+		b.warn("The intrinsics are assumed, as on %s %v.", b.Info.Name, err)
+		return k, false
+	}
+	b.note("The intrinsics are from %s.", b.Info.Name)
+	return k, true
+}
+
+// colors returns the points' colours, and the picture if that is not the same.
+func (b *builder) colors(depth ros.Image, message []byte) (points, picture capture.Colors) {
+	if message == nil {
+		if b.Color != (Topic{}) {
+			b.warn("There is no colour, as nothing on %s is stamped within %v of the depth.", b.Color.Name, Skew)
+		}
+		return points, picture
+	}
+	m, err := decodeImage(b.Color, message)
+	var pixels *image.NRGBA
+	if err == nil {
+		pixels, err = m.Picture()
+	}
+	if err != nil {
+		b.warn("There is no colour, as on %s %v.", b.Color.Name, err)
+		return points, picture
+	}
+	b.note("The colour is from %s.", b.Color.Name)
+	registered := m.Header.FrameID == depth.Header.FrameID || aligned(b.Main.Name) || aligned(b.Color.Name)
+	sameShape := math.Abs(float64(m.Width)*float64(depth.Height)/float64(m.Height)/float64(depth.Width)-1) < 0.01
+	picture = b.Picture(pixels, b.linear)
+	switch {
+	case m.Width == depth.Width && m.Height == depth.Height:
+		if !registered {
+			b.warn("Colours may lie beside their points: the depth is in frame %.60q and the colour in %.60q. Choose an aligned depth topic.",
+				depth.Header.FrameID, m.Header.FrameID)
+		}
+		return picture, capture.Colors{}
+	case registered && sameShape:
+		return b.Picture(resample(pixels, int(depth.Width), int(depth.Height)), b.linear), picture
+	}
+	b.warn("The points have no colour, as %s is not aligned with the depth. It is in the colour view.", b.Color.Name)
+	return points, picture
+}
+
+// resample takes the pixel nearest to the middle of each new one.
+func resample(from *image.NRGBA, width, height int) *image.NRGBA {
+	to, size := image.NewNRGBA(image.Rect(0, 0, width, height)), from.Rect.Size()
+	for y := range height {
+		row := from.Pix[(2*y+1)*size.Y/(2*height)*from.Stride:]
+		for x := range width {
+			*(*[4]byte)(to.Pix[y*to.Stride+4*x:]) = [4]byte(row[(2*x+1)*size.X/(2*width)*4:])
+		}
+	}
+	return to
+}

@@ -1,0 +1,45 @@
+package rosframe
+
+import (
+	"slices"
+
+	"github.com/pointglass/pointglass/format/ros"
+)
+
+// maxProbes bounds the messages that are decoded only to choose among them.
+const maxProbes = 16
+
+// Best returns the name of the topic to show where a message of each can be
+// looked at: a cloud, with colour if possible and then the largest; else depth;
+// else a picture. Names decide the rest.
+func Best(topics []Topic, sample func(Topic) ([]byte, error)) (name string) {
+	const cloud, depth, picture, unusable = 0, 1, 2, 3
+	best := []int{unusable}
+	showable := Showable(topics)
+	for _, t := range showable[:min(len(showable), maxProbes)] {
+		if t.isImage() && best[0] <= depth {
+			break
+		}
+		data, err := sample(t)
+		if err != nil {
+			continue
+		}
+		rank := []int{unusable}
+		if !t.isImage() {
+			if _, l, err := DecodeCloud(t.Encoding, data); err == nil {
+				rank = []int{cloud, score(!t.derived()), score(l.Color != nil), -l.Width * l.Height}
+			}
+		} else if m, err := decodeImage(t, data); err == nil {
+			rank = []int{picture - score(!isDepth(t, m))}
+		}
+		if slices.Compare(rank, best) < 0 {
+			name, best = t.Name, rank
+		}
+	}
+	return name
+}
+
+func isDepth(t Topic, m ros.Image) bool {
+	kind, _ := contentOf(t.base())
+	return m.CanBeDepth() && (kind == depthContent || kind == unknownContent && m.Encoding != "mono16")
+}

@@ -1,0 +1,110 @@
+// Package rosframe turns ROS messages into frames, and chooses the topics to
+// take them from. Recordings and live connections share it, so both show the
+// same messages alike.
+package rosframe
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/pointglass/pointglass/capture"
+	"github.com/pointglass/pointglass/format"
+	"github.com/pointglass/pointglass/format/ros"
+	"github.com/pointglass/pointglass/gpu"
+	"github.com/pointglass/pointglass/source/internal/upload"
+)
+
+// Options override what messages say or imply. The zero value overrides nothing.
+type Options struct {
+	DepthScale             float64
+	Intrinsics             *format.Intrinsics
+	LinearColor, SRGBColor bool
+}
+
+// Check refuses options that no frame could be made with.
+func (o Options) Check() error {
+	if !(o.DepthScale >= 0) || math.IsInf(o.DepthScale, 0) {
+		return fmt.Errorf("the depth scale must be above zero, not %g", o.DepthScale)
+	}
+	return nil
+}
+
+// Messages are those of a Selection's topics. Color and Info may be nil.
+type Messages struct{ Main, Color, Info []byte }
+
+// Skew is how far apart the stamps of a depth image and its colour may be.
+const Skew = 250 * time.Millisecond
+
+// Stamp returns a sensor message's time stamp, or zero if it has none.
+func Stamp(t Topic, data []byte) time.Duration {
+	h, _ := ros.DecodeHeader(t.Encoding, data)
+	return time.Duration(h.Stamp)
+}
+
+// Describe lists topics as a capture.TopicChooser does.
+func Describe(topics []Topic) (all []capture.Topic) {
+	for _, t := range Showable(topics) {
+		all = append(all, capture.Topic{Name: t.Name, Type: string(t.Type)})
+	}
+	return all
+}
+
+type builder struct {
+	*upload.Batch
+	Selection
+	options Options
+	info    capture.FrameInfo
+	linear  bool
+}
+
+// Build makes a frame, filling in what info lacks. The caller may reuse the
+// messages' bytes when it returns. A fault of the main message matches
+// format.ErrBroken or format.ErrUnsupported; one of the others is a warning.
+func Build(device *gpu.ComputeDevice, s Selection, m Messages, options Options, info capture.FrameInfo) (*capture.Frame, error) {
+	b := &builder{Batch: upload.New(device), Selection: s, options: options, info: info}
+	defer b.Release()
+	if s.Main.isImage() {
+		return b.fromImage(m)
+	}
+	cloud, l, err := DecodeCloud(s.Main.Encoding, m.Main)
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range l.Warnings {
+		b.warn("On %s, %s.", s.Main.Name, warning)
+	}
+	// Publishers mostly leave alpha at zero, meaning nothing by it.
+	l.Color = l.Color[:min(len(l.Color), 3)]
+	b.takeHeader(cloud.Header, l.Color != nil)
+	return b.Frame(Unpack(b.Batch, l, upload.Extent(l.Width, l.Height), b.linear), capture.Colors{}, b.info)
+}
+
+func (b *builder) note(message string, args ...any) {
+	b.info.Notes = append(b.info.Notes, fmt.Sprintf(message, args...))
+}
+
+func (b *builder) warn(message string, args ...any) {
+	b.info.Warnings = append(b.info.Warnings, fmt.Sprintf(message, args...))
+}
+
+func (b *builder) takeHeader(h ros.Header, colored bool) {
+	if h.Stamp != 0 {
+		b.info.Time = time.Unix(0, h.Stamp)
+	}
+	b.info.FrameID = h.FrameID
+	zivid := b.Zivid != "" || mentions(h.FrameID, "zivid")
+	// REP 103 has z up in any frame that is not optical, but camera drivers
+	// break that rule too often for it to be taken on trust.
+	if mentions(h.FrameID, "optical") || b.Zivid != "" {
+		b.info.Up = capture.UpMinusY
+	} else if mentions(h.FrameID+"/"+b.Main.Name, "lidar", "laser", "velodyne", "ouster", "os", "livox", "hesai", "rslidar") ||
+		mentions(h.FrameID, "base", "map", "odom", "world") {
+		b.info.Up = capture.UpZ
+	}
+	assumed := zivid && !b.options.SRGBColor && !b.options.LinearColor
+	if b.linear = cmp.Or(b.options.LinearColor, assumed); assumed && colored {
+		b.note("Colour is taken as linear, which is zivid-ros's default.")
+	}
+}

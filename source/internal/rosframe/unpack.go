@@ -1,0 +1,82 @@
+package rosframe
+
+import (
+	"github.com/pointglass/pointglass/capture"
+	"github.com/pointglass/pointglass/format/ros"
+	"github.com/pointglass/pointglass/gpu"
+	"github.com/pointglass/pointglass/internal/compute"
+	"github.com/pointglass/pointglass/source/internal/upload"
+)
+
+// DecodeCloud decodes and checks a PointCloud2.
+func DecodeCloud(encoding ros.Encoding, data []byte) (ros.PointCloud2, *ros.Layout, error) {
+	m, err := ros.DecodePointCloud2(encoding, data)
+	if err != nil {
+		return m, nil, err
+	}
+	l, err := m.Layout()
+	return m, l, err
+}
+
+// unpackParams mirrors Unpack in kernels/src/unpack.cu.
+type unpackParams struct {
+	Scale                              float64
+	Origin                             [3]float64
+	RowStep                            uint64
+	Width, PointStep, BigEndian, Count uint32
+	Values                             [4]struct{ Offset, Type uint32 }
+}
+
+type unpacker struct {
+	*upload.Batch
+	layout  *ros.Layout
+	extent  gpu.Extent
+	records *gpu.DeviceArray[uint8]
+}
+
+// Unpack uploads a cloud's records as they are, and splits them into arrays on
+// the device. The caller may reuse the message's bytes when it returns.
+func Unpack(b *upload.Batch, l *ros.Layout, extent gpu.Extent, linear bool) capture.Arrays {
+	a := capture.Arrays{Unit: capture.Meters, Origin: l.Origin}
+	if extent.Len() == 0 {
+		a.Points = upload.Array[gpu.PointXYZ](b, []float32{}, extent)
+		return a
+	}
+	u := unpacker{b, l, extent, upload.Array[uint8](b, l.Data, gpu.List(len(l.Data)))}
+	a.Points = unpack[gpu.PointXYZ](u, "unpack_points", l.Scale, l.Position[:])
+	if linear {
+		a.Colors.Linear = unpack[gpu.ColorRGBA](u, "unpack_colors", l.ColorScale, l.Color)
+	} else {
+		a.Colors.SRGB = unpack[gpu.ColorRGBASRGB](u, "unpack_colors", l.ColorScale, l.Color)
+	}
+	a.Normals = unpack[gpu.NormalXYZ](u, "unpack_floats", 1, l.Normal)
+	a.SNR = unpack[gpu.SNR](u, "unpack_floats", 1, l.SNR)
+	for i, v := range l.Scalars {
+		a.Scalars = append(a.Scalars, capture.Scalar{Name: v.Name, Values: unpack[float32](u, "unpack_floats", 1, l.Scalars[i:i+1])})
+	}
+	return a
+}
+
+func unpack[F gpu.Format](u unpacker, kernel string, scale float64, values []ros.Value) *gpu.DeviceArray[F] {
+	if len(values) == 0 || u.Err != nil {
+		return nil
+	}
+	l := u.layout
+	params := unpackParams{
+		Scale: scale, Origin: l.Origin, RowStep: uint64(l.RowStep), Width: uint32(l.Width),
+		PointStep: uint32(l.PointStep), BigEndian: compute.Flag(l.BigEndian), Count: uint32(len(values)),
+	}
+	for i, v := range values {
+		params.Values[i].Offset, params.Values[i].Type = uint32(v.Offset), uint32(v.Datatype)
+	}
+	var out *gpu.Output[F]
+	if out, u.Err = gpu.NewOutput[F](u.Device, u.extent, u.Stream); u.Err != nil {
+		return nil
+	}
+	defer out.Release()
+	if u.Err = compute.Run(u.Device, u.Stream, kernel, u.extent.Len(), params, u.records, out); u.Err != nil {
+		return nil
+	}
+	array, err := out.Finalize()
+	return upload.Keep(u.Batch, array, err)
+}
