@@ -2,14 +2,13 @@
 package gputest
 
 import (
+	"errors"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/pointglass/pointglass/gpu"
-	"github.com/pointglass/pointglass/internal/compute"
-	"github.com/pointglass/pointglass/internal/driver"
 	"github.com/pointglass/pointglass/internal/testenv"
 )
 
@@ -19,8 +18,14 @@ var Backends = []gpu.Backend{gpu.CPU, gpu.OpenCL, gpu.CUDA}
 // Each runs f as a subtest on every back end.
 func Each(t *testing.T, f func(*testing.T, *gpu.ComputeDevice)) {
 	t.Helper()
-	for _, backend := range Backends {
-		t.Run(string(backend), func(t *testing.T) { f(t, Open(t, gpu.Options{Backend: backend})) })
+	EachWith(t, gpu.Options{}, f)
+}
+
+// EachWith is Each with options, of which it sets Backend.
+func EachWith(t *testing.T, o gpu.Options, f func(*testing.T, *gpu.ComputeDevice)) {
+	t.Helper()
+	for _, o.Backend = range Backends {
+		t.Run(string(o.Backend), func(t *testing.T) { f(t, Open(t, o)) })
 	}
 }
 
@@ -75,13 +80,21 @@ func Check(t testing.TB, err error) {
 	}
 }
 
-// Hold stalls a stream, as slow work would, until release is called or the test ends.
-func Hold(t testing.TB, d *gpu.ComputeDevice, s gpu.StreamOrQueue) (release func()) {
+// Is fails the test unless err matches want.
+func Is(t testing.TB, err, want error) {
 	t.Helper()
-	Check(t, compute.Native(d, s, func(drv driver.Device, stream driver.Stream) (err error) {
-		release, err = drv.Hold(stream)
-		return err
-	}))
-	t.Cleanup(release)
-	return release
+	if !errors.Is(err, want) {
+		t.Errorf("got the error %v, want %v", err, want)
+	}
 }
+
+// Says fails the test unless err has these words.
+func Says(t testing.TB, err error, words string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), words) {
+		t.Errorf("got the error %v, want one with %q", err, words)
+	}
+}
+
+// Err returns the error of a call with two results.
+func Err[T any](_ T, err error) error { return err }
