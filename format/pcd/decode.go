@@ -111,15 +111,19 @@ func (h *header) binary(body *io.SectionReader) (*table.Table, error) {
 	// PCL pads a file by what its header lacks of a page: early versions before
 	// the points, later ones after them.
 	size := h.points * int64(records.Stride)
-	if spare := body.Size() - size; h.bodyOffset+spare == 4096 && allZero(body, 0, spare) && !allZero(body, size, spare) {
+	switch spare := body.Size() - size; {
+	case isPadding(body, size, spare):
+	case h.bodyOffset+spare == 4096 && isPadding(body, 0, spare):
 		records.Offset = spare
+	case spare%h.points == 0 && spare%size != 0:
+		return nil, fault.Broken("the header's fields take %d bytes a point, but the body has %d", records.Stride, body.Size()/h.points)
 	}
 	return table.Binary(int(h.points), records), nil
 }
 
-func allZero(r io.ReaderAt, offset, size int64) bool {
-	data := make([]byte, size)
-	return lines.ReadAt(r, data, offset) == nil && len(bytes.Trim(data, "\x00")) == 0
+func isPadding(r io.ReaderAt, offset, size int64) bool {
+	data := make([]byte, min(size, 64<<10))
+	return lines.ReadAt(r, data, offset) == nil && len(bytes.Trim(data, "\x00\r\n")) == 0
 }
 
 // compressed reads data that is stored field by field, not point by point.

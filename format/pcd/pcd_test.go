@@ -77,6 +77,7 @@ func TestBadFiles(t *testing.T) {
 		{plain + compressed(1<<31, "\x00a"), "claims 2147483648"},
 		{plain + compressed(24, "\x00a"), "ends after 1 of 24"},
 		{plain + compressed(24, "\x00a\x20\x05"), "damaged at byte 2"},
+		{plain + "binary\n" + pack(xyz, xyz[:2]), "12 bytes a point, but the body has 16"},
 		{plain + "zipped\n", "zipped"},
 	} {
 		_, err := Decode(t.Context(), lines.Of([]byte(c[0])), nil)

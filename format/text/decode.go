@@ -20,6 +20,9 @@ import (
 
 var hints = map[string]table.Hint{".pts": table.IntensityFirst, ".xyzi": table.IntensityFirst, ".xyzn": table.NormalsOnly, ".xyzrgb": table.ColorOnly}
 
+// widestUnnamed keeps an image that was saved as text from passing for points.
+const widestUnnamed = 32
+
 // Decode reads a cloud, and returns notes for the user on what it guessed. It
 // finds the encoding, the separator, the decimal mark and the heading from the
 // first rows, and refuses a number that can be read in two ways.
@@ -64,6 +67,9 @@ func Decode(ctx context.Context, r *io.SectionReader, extension string, progress
 	}
 	t := table.Text(index, first, index.Rows-first, columns, l.parser(columns, places))
 	if !table.HasPosition(columns) {
+		if len(columns) > widestUnnamed {
+			return nil, nil, fault.Unsupported("the rows have %d columns and none is named x, y or z; add a heading, or save a depth image as NPY", len(columns))
+		}
 		x := 0
 		for h.line != nil && x+3 < len(columns) && notCoordinate.MatchString(columns[x].Name) {
 			x++

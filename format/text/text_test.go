@@ -74,7 +74,7 @@ func TestUnits(t *testing.T) {
 }
 
 func TestMissingValuesKeepTheirRows(t *testing.T) {
-	for _, first := range []string{",2,3", "1,,", "#N/A,#N/A,#N/A", "NA,2,3", "nan,-nan(ind),1.#QNAN"} {
+	for _, first := range []string{",2,3", "1.5,,", "#N/A,#N/A,#N/A", "NA,2,3", "nan,-nan(ind),1.#QNAN"} {
 		ft.Same(t, decode(t, "x,y,z\n"+first+"\n4,5,6\n", ""), &format.Cloud{Width: 2, Height: 1, XYZ: []float32{ft.NaN, ft.NaN, ft.NaN, 4, 5, 6}})
 	}
 }
@@ -122,6 +122,7 @@ func TestBadFiles(t *testing.T) {
 		{plain + "7 eight 9\n", `line 3: column 2: "eight"`},
 		{"7 eight 9\n" + plain, `line 1: column 2: "eight"`},
 		{"(7) (8) 9\n" + plain, `line 1: column 1: "\(7\)"`},
+		{strings.Repeat("1.5 ", 640), "640 columns and none is named"},
 		{"3\n" + plain, "promises 3 points, but the file ends after 2"},
 		{"1,234\t2,345\t3,456\n", `"1,234" is ambiguous`},
 		{"0,5;1.234;3\n", `"1.234" is ambiguous`},

@@ -53,6 +53,7 @@ func Open(ctx context.Context, device *gpu.ComputeDevice, path string, o Options
 	if info.IsDir() {
 		s.paths, s.times, err = listFrames(ctx, path)
 	} else {
+		s.loader.single = true
 		s.only, err = s.loader.load(ctx, path, 0)
 	}
 	if err != nil {

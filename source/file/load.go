@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"runtime/debug"
 	"slices"
 
 	"github.com/pointglass/pointglass/capture"
@@ -19,6 +20,8 @@ import (
 type loader struct {
 	device *gpu.ComputeDevice
 	Options
+	// single says that there is one frame, so no buffer is worth keeping.
+	single       bool
 	folders      map[string]*folder
 	calibrations map[string]calibration
 }
@@ -48,6 +51,11 @@ func (l *loader) load(ctx context.Context, path string, number int) (*capture.Fr
 	c, err := decodeFile(ctx, path, l.Progress)
 	if l.Progress = nil; err != nil {
 		return nil, err
+	}
+	if l.single && c.Cloud != nil && len(c.Cloud.XYZ) > 3<<20 {
+		// What the decoder decompressed would otherwise still be resident
+		// beside the cloud and its copy on the device.
+		debug.FreeOSMemory()
 	}
 	j := &job{loader: l, contents: c, path: path, batch: upload.New(l.device)}
 	defer j.batch.Release()
