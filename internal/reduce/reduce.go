@@ -15,10 +15,14 @@ type Rows struct{ Sums, Minima, Maxima int }
 
 func (r Rows) total() int { return r.Sums + r.Minima + r.Maxima }
 
-// Items returns how many items should share n points: enough to fill the device.
+// Bytes returns how much [Run] reads back.
+func (r Rows) Bytes() int { return 8 * r.total() }
+
+// Items returns how many items should share n points: enough to fill the device,
+// and to keep a share of the largest cloud under 2^24 points.
 func Items(d *gpu.ComputeDevice, n int) int {
 	const pointsPerItem = 16
-	most := 64
+	most := 256
 	if d.Info().GPU {
 		most = 1 << 17
 	}

@@ -1,0 +1,87 @@
+package capture
+
+import (
+	"github.com/pointglass/pointglass/gpu"
+	"github.com/pointglass/pointglass/internal/compute"
+)
+
+// UnorganizedPointCloud is a list of points without holes. The operations of the
+// embedded cloud return a plain [PointCloud], as some of them make holes.
+type UnorganizedPointCloud struct{ *PointCloud }
+
+// Release is [PointCloud.Release], and like it is safe on nil.
+func (u *UnorganizedPointCloud) Release() {
+	if u != nil {
+		u.PointCloud.Release()
+	}
+}
+
+func unorganized(c *PointCloud, err error) (*UnorganizedPointCloud, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &UnorganizedPointCloud{c}, nil
+}
+
+// ToUnorganized returns the valid points, in their order and with all their
+// channels. It waits for s once, to learn how many they are, and enqueues the copying.
+func (c *PointCloud) ToUnorganized(s gpu.StreamOrQueue) (*UnorganizedPointCloud, error) {
+	if c == nil {
+		return nil, errNoCloud
+	}
+	d, n := c.draft(s), c.Extent().Len()
+	kept := d.rank(n, d.Points, nil)
+	if gpu.List(kept.count) != c.Extent() {
+		for each := range d.replaceAll(gpu.List(kept.count)).present {
+			params := struct{ Count, Components uint32 }{uint32(n), each.words}
+			launch(d, "compact_move", groups(n, 4*markBits)*markBits, params, kept.marks, kept.starts, each.in, each.out)
+		}
+	}
+	return unorganized(d.finish())
+}
+
+// markBits is the points that a word of marks covers, and the children of a node of the scan.
+const markBits = 32
+
+// ranks says where kept points go, as rank.h describes.
+type ranks struct {
+	marks, starts *gpu.Output[uint32]
+	count         int
+}
+
+// rank marks the valid points, or without points those that are their own
+// leader. It waits until they are counted.
+func (d *draft) rank(n int, points, leaders compute.Operand) ranks {
+	level := func(nodes int) *gpu.Output[uint32] {
+		return scratch[uint32](d, gpu.List(groups(nodes, markBits)*markBits))
+	}
+	words := groups(n, markBits*markBits) * markBits
+	r := ranks{marks: level(words), starts: level(words)}
+	launch(d, "compact_mark", words, uint32(n), points, leaders, r.marks, r.starts)
+	if n == 0 {
+		return r
+	}
+	var total *gpu.Transfer[[]uint32]
+	var scan func(counts *gpu.Output[uint32], children int)
+	scan = func(counts *gpu.Output[uint32], children int) {
+		nodes := groups(children, markBits)
+		parents := level(nodes)
+		launch(d, "compact_sum", nodes, uint32(children), counts, parents)
+		if nodes > 1 {
+			scan(parents, nodes)
+		} else if d.err == nil {
+			// The way down the tree runs while the host reads this.
+			total, d.err = parents.ToArray1D(d.stream)
+			parents = nil
+		}
+		launch(d, "compact_start", nodes, uint32(children), counts, parents)
+	}
+	scan(r.starts, words)
+	if d.err == nil {
+		var root []uint32
+		if root, d.err = total.Wait(); d.err == nil {
+			r.count = int(root[0])
+		}
+	}
+	return r
+}

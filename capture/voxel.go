@@ -1,0 +1,85 @@
+package capture
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+
+	"github.com/pointglass/pointglass/gpu"
+	"github.com/pointglass/pointglass/internal/compute"
+)
+
+// These are as in voxel.cu.
+const (
+	voxelPoints = iota
+	voxelColors
+	voxelNormals
+	voxelScalar
+	voxelSNR
+
+	voxelRun  = 8
+	voxelSums = 5
+)
+
+// voxels mirrors Voxels in voxel.cu.
+type voxels struct {
+	Origin                   [3]float64
+	Size, One                float64
+	Count, Capacity, Kind, _ uint32
+}
+
+// VoxelDownsample merges the points in each cube of a grid into one. size is a
+// cube's side, and a cube has a corner at zero in source coordinates. The cubes
+// come in the order of their first points, and every run gives the same result.
+//
+// Position, colour and scalars are plain means, a normal is the direction of the
+// sum, and SNR is the root of the summed squares. Values that are not finite are left out.
+//
+// It waits for s once, to learn how many cubes have points. Meanwhile it takes
+// 16 bytes of device memory a point and 44 a cube. Its speed is set by scattered
+// atomic updates, so it stays well below the memory's bandwidth.
+func (u *UnorganizedPointCloud) VoxelDownsample(size float64, s gpu.StreamOrQueue) (*UnorganizedPointCloud, error) {
+	if u == nil || u.PointCloud == nil {
+		return nil, errNoCloud
+	}
+	if !(size >= 1e-30 && size <= 1e30) {
+		return nil, fmt.Errorf("the voxel size must be from 1e-30 to 1e30, not %g", size)
+	}
+	d, n := u.draft(s), u.Extent().Len()
+	// Terms are at most One, so that the sum of all n fits 63 bits.
+	p := voxels{Origin: d.Origin, Size: size, One: math.Ldexp(1, 62-bits.Len(uint(n))), Count: uint32(n), Capacity: uint32(n + n/2 + 1)}
+	table, leaders := scratch[uint64](d, gpu.List(int(p.Capacity))), scratch[uint32](d, gpu.List(n))
+	set(d, table, math.MaxUint32)
+	launch(d, "voxel_insert", groups(n, voxelRun), p, d.Points, table, leaders)
+	launch(d, "voxel_lead", n, compute.None{}, table, leaders)
+	kept := d.rank(n, nil, leaders)
+
+	peaks, totals := scratch[uint32](d, gpu.List(kept.count)), scratch[uint64](d, gpu.List(voxelSums*kept.count))
+	merge := func(kind uint32, c channel) {
+		if c.in == nil {
+			return
+		}
+		if p.Kind = kind; kind == voxelScalar || kind == voxelSNR {
+			set(d, peaks, math.MaxUint32)
+			launch(d, "voxel_peak", n, compute.None{}, leaders, kept.marks, kept.starts, c.in, peaks)
+		}
+		set(d, totals, 0)
+		launch(d, "voxel_sum", groups(n, voxelRun), p, leaders, kept.marks, kept.starts, c.in, peaks, totals)
+		launch(d, "voxel_mean", n, p, kept.marks, kept.starts, c.in, peaks, totals, c.out)
+	}
+	all := d.replaceAll(gpu.List(kept.count))
+	merge(voxelPoints, all.points)
+	merge(voxelColors, all.colors)
+	merge(voxelNormals, all.normals)
+	merge(voxelSNR, all.snr)
+	for _, scalar := range all.scalars {
+		merge(voxelScalar, scalar)
+	}
+	return unorganized(d.finish())
+}
+
+func set[F gpu.Format](d *draft, out *gpu.Output[F], word uint32) {
+	if d.err == nil {
+		d.err = compute.Fill(d.device, d.stream, out, word)
+	}
+}
