@@ -1,4 +1,4 @@
-// The projection from a cloud to pixels. shaders/lens.glsl is the same for OpenGL.
+// The projection from a cloud to pixels. shaders/points.vert is the same for OpenGL.
 #ifndef LENS_H
 #define LENS_H
 #include "vec.h"

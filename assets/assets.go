@@ -1,0 +1,39 @@
+// Package assets holds the viewer's colour maps and its icon. The desktop entry
+// lies beside them. It serves the viewer, and is not part of the library's API.
+package assets
+
+import (
+	_ "embed" // For the icon.
+	"image/color"
+)
+
+// Icon is a PNG.
+//
+//go:embed pointglass.png
+var Icon []byte
+
+// Evenly spaced samples of Turbo (Anton Mikhailov, Google) and of viridis
+// (Stéfan van der Walt and Nathaniel Smith).
+var stops = map[string][]uint32{
+	"turbo": {
+		0x30123b, 0x4143a7, 0x4771e9, 0x3e9bfe, 0x22c5e2, 0x1ae4b6, 0x46f884, 0x88ff4e,
+		0xb9f635, 0xe1dd37, 0xfaba39, 0xfd8d27, 0xf05b12, 0xd63506, 0xaf1801, 0x7a0403,
+	},
+	"viridis": {0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c, 0x28ae80, 0x5ec962, 0xaddc30, 0xfde725},
+	"grey":    {0x000000, 0xffffff},
+}
+
+// Colormap returns the sRGB colour at t, from 0 to 1. An unknown name is turbo.
+func Colormap(name string, t float64) color.NRGBA {
+	samples, known := stops[name]
+	if !known {
+		samples = stops["turbo"]
+	}
+	position := min(max(t, 0), 1) * float64(len(samples)-1)
+	i := min(int(position), len(samples)-2)
+	part := func(shift int) uint8 {
+		from, to := float64(samples[i]>>shift&255), float64(samples[i+1]>>shift&255)
+		return uint8(from + (to-from)*(position-float64(i)) + 0.5)
+	}
+	return color.NRGBA{part(16), part(8), part(0), 255}
+}

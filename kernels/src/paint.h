@@ -1,0 +1,44 @@
+// The sRGB colour of a point. Both rasterisers and the 2D views use it.
+#ifndef PAINT_H
+#define PAINT_H
+#include "color.h"
+#include "field.h"
+#include "normals.h"
+
+enum { PAINT_PLAIN, PAINT_SRGB, PAINT_LINEAR, PAINT_FIELD, PAINT_NORMALS };
+
+// A field's value v lands at (v - low) * scale in the colour map. Normals are
+// multiplied by facing, so that those towards the viewer come out blue.
+typedef struct { u32 mode; Field field; float low, scale; Grid grid; Vec facing; } Paint;
+
+// values holds the colours or the field. values and normals may be null.
+#define PAINT_BUFFERS GLOBAL const float *xyz, GLOBAL const float *values, GLOBAL const float *normals, GLOBAL const u32 *colormap
+#define PAINT_ARGS xyz, values, normals, colormap
+
+#define OPAQUE 0xff000000u
+#define PLAIN_COLOR 0xffd8d2ccu
+// A point that has no value is grey, which no colour map but the grey one has.
+#define UNKNOWN_COLOR 0xff5a5a5au
+
+FUNC Vec paint_normal(const Paint *p, GLOBAL const float *xyz, GLOBAL const float *normals, u64 i) {
+  return normals ? vec_unit(vec_load(normals, i)) : grid_normal(p->grid, xyz, i);
+}
+
+FUNC u32 paint(const Paint *p, PAINT_BUFFERS, u64 i, u32 unknown) {
+  if (p->mode == PAINT_SRGB) return ((GLOBAL const u32 *)values)[i] | OPAQUE;
+  if (p->mode == PAINT_LINEAR) return color_to_srgb(((GLOBAL const u32 *)values)[i]) | OPAQUE;
+  if (p->mode == PAINT_FIELD) {
+    float v = field_value(p->field, xyz, values, i);
+    return v == v ? colormap[unit_byte((v - p->low) * p->scale)] : unknown;
+  }
+  if (p->mode == PAINT_PLAIN) return PLAIN_COLOR;
+  Vec n = paint_normal(p, xyz, normals, i);
+  if (!vec_finite(n)) return unknown;
+  return pack_rgba(unit_byte(0.5f + 0.5f * n.x * p->facing.x), unit_byte(0.5f + 0.5f * n.y * p->facing.y),
+                   unit_byte(0.5f + 0.5f * n.z * p->facing.z), 255);
+}
+
+FUNC Vec color_vec(u32 c) { return vec((float)color_part(c, 0), (float)color_part(c, 1), (float)color_part(c, 2)); }
+FUNC u32 vec_color(Vec v) { return pack_rgba((u32)(v.x + 0.5f), (u32)(v.y + 0.5f), (u32)(v.z + 0.5f), 255); }
+
+#endif

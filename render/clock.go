@@ -1,0 +1,151 @@
+package render
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/go-gl/gl/v3.3-core/gl"
+
+	"github.com/pointglass/pointglass/capture"
+	"github.com/pointglass/pointglass/gpu"
+	"github.com/pointglass/pointglass/interop"
+)
+
+// Cost is what one Draw took, by the device's events and GL's timers. The time
+// in which the GPU changes between the two APIs is in neither.
+type Cost struct {
+	// Transfer runs from the mapping of the buffers until GL has their
+	// contents. It includes the kernels that write them.
+	Transfer time.Duration
+	// Draw is the compute rasteriser's projection and GL's drawing.
+	Draw time.Duration
+}
+
+// Measure times the next Draw, unless one that was timed has yet to be collected.
+func (r *Renderer) Measure() { r.clock.wanted = true }
+
+// Cost collects the timed Draw once it has finished. It does not wait.
+func (r *Renderer) Cost() (cost Cost, ok bool) { return r.clock.collect() }
+
+// HostBytes returns how much frame data the last Draw moved through host memory.
+func (r *Renderer) HostBytes() int { return r.clock.hostBytes }
+
+// The places in a Draw that are marked, on the device and in GL.
+const (
+	markStart = iota
+	markMiddle
+	markEnd
+	marks
+)
+
+type clock struct {
+	events  [marks]*gpu.Event
+	queries [marks]uint32
+	stream  gpu.StreamOrQueue
+
+	wanted, running, uncollected bool
+	hostBytes                    int
+	// An upload from the host happens on the host, where GL's timers do not look.
+	uploadStart time.Time
+	upload      time.Duration
+}
+
+func (c *clock) open(d *gpu.ComputeDevice) (err error) {
+	for i := range marks {
+		var failure error
+		c.events[i], failure = d.NewEvent(0)
+		err = cmp.Or(err, failure)
+		create(&c.queries[i], gl.GenQueries)
+	}
+	return err
+}
+
+func (c *clock) release() {
+	for i := range marks {
+		_ = c.events[i].Close()
+		drop(&c.queries[i], gl.DeleteQueries)
+	}
+}
+
+func (c *clock) record(mark int) error {
+	if !c.running {
+		return nil
+	}
+	return c.events[mark].Record(c.stream, 0)
+}
+
+func (c *clock) stamp(mark int) {
+	if c.running {
+		gl.QueryCounter(c.queries[mark], gl.TIMESTAMP)
+	}
+}
+
+func (c *clock) start(frame *capture.Frame, s gpu.StreamOrQueue) error {
+	c.running, c.wanted, c.stream = c.wanted && !c.uncollected, false, s
+	if cloud := frame.PointCloud(); c.running && cloud != nil {
+		// The wait for the capture is the capture's time.
+		points, err := cloud.DevicePointsXYZ(s)
+		if err != nil {
+			return err
+		}
+		points.Release()
+	}
+	return c.record(markStart)
+}
+
+func (c *clock) beginTransfer() error { return c.record(markMiddle) }
+func (c *clock) endTransfer() error   { return c.record(markEnd) }
+
+func (c *clock) beginUpload(path interop.Path, buffers []stage) error {
+	c.hostBytes, c.uploadStart = 0, time.Time{}
+	if path.ThroughHost() {
+		for _, b := range buffers {
+			c.hostBytes += b.size()
+		}
+	}
+	// These paths wait for the device next in any case.
+	if c.running && len(buffers) > 0 && (path.ThroughHost() || path == interop.Mapless) {
+		if err := c.events[markEnd].Synchronize(); err != nil {
+			return err
+		}
+		c.uploadStart = time.Now()
+	}
+	c.stamp(markStart)
+	return nil
+}
+
+func (c *clock) beginDraw() {
+	if c.running {
+		if c.upload = 0; !c.uploadStart.IsZero() {
+			c.upload = time.Since(c.uploadStart)
+		}
+	}
+	c.stamp(markMiddle)
+}
+
+func (c *clock) stop() {
+	c.stamp(markEnd)
+	c.uncollected, c.running = c.uncollected || c.running, false
+}
+
+func (c *clock) abandon() { c.running, c.uncollected = false, false }
+
+func (c *clock) collect() (Cost, bool) {
+	if !c.uncollected {
+		return Cost{}, false
+	}
+	var available int32
+	gl.GetQueryObjectiv(c.queries[markEnd], gl.QUERY_RESULT_AVAILABLE, &available)
+	if ready, _ := c.events[markEnd].Ready(); !ready || available == 0 {
+		return Cost{}, false
+	}
+	c.uncollected = false
+	var stamps [marks]uint64
+	for i := range stamps {
+		gl.GetQueryObjectui64v(c.queries[i], gl.QUERY_RESULT, &stamps[i])
+	}
+	inGL := func(mark int) time.Duration { return max(0, time.Duration(stamps[mark]-stamps[mark-1])) }
+	project, err := c.events[markMiddle].ElapsedSince(c.events[markStart])
+	fill, err2 := c.events[markEnd].ElapsedSince(c.events[markMiddle])
+	return Cost{Transfer: fill + max(c.upload, inGL(markMiddle)), Draw: project + inGL(markEnd)}, err == nil && err2 == nil
+}

@@ -1,0 +1,110 @@
+package render
+
+import (
+	"unsafe"
+
+	"github.com/go-gl/gl/v3.3-core/gl"
+
+	"github.com/pointglass/pointglass/capture"
+	"github.com/pointglass/pointglass/gpu"
+	"github.com/pointglass/pointglass/interop"
+	"github.com/pointglass/pointglass/render/scene"
+)
+
+// stage is an interop buffer of any format.
+type stage interface {
+	interop.Mappable
+	GL() (uint32, error)
+	DoneReading()
+	Release()
+	size() int
+}
+
+type staged[F gpu.Format] struct{ *interop.Buffer[F] }
+
+func (s staged[F]) size() int { return s.Extent().Len() * int(unsafe.Sizeof(*new(F))) }
+
+func releaseStage(slot *stage) {
+	if *slot != nil {
+		(*slot).Release()
+		*slot = nil
+	}
+}
+
+// transfer plans the filling of the buffer in slot, which is kept from frame to
+// frame while its format and path stay the same.
+func transfer[F gpu.Format](j *job, slot *stage, extent gpu.Extent, fill func(gpu.DeviceArrayView[F]) error) error {
+	s, same := (*slot).(staged[F])
+	var err error
+	if same && s.Path() == j.Path {
+		err = s.Resize(extent)
+	} else {
+		releaseStage(slot)
+		if s.Buffer, err = interop.NewBuffer[F](j.device, j.Path, extent); err == nil {
+			*slot = s
+		}
+	}
+	if err != nil {
+		releaseStage(slot)
+		return err
+	}
+	j.buffers = append(j.buffers, s)
+	j.fills = append(j.fills, func() error { return fill(s.View()) })
+	return nil
+}
+
+// colorFormat is what GL needs to know of a format. BGR goes up as if it were
+// RGB and the shader swaps it, as a vertex cannot be three bytes of BGR.
+type colorFormat struct {
+	linear, swapped bool
+	components      int32
+	kind            uint32
+	// cloud and image plan the transfer of colours. image's argument is called
+	// during the fills.
+	cloud func(*job, *stage, *capture.PointCloud) error
+	image func(*job, *stage, gpu.Extent, func() (*capture.Frame2D, error)) error
+}
+
+func formatOf[F gpu.Color](linear, swapped bool, components int32, kind uint32) colorFormat {
+	return colorFormat{
+		linear, swapped, components, kind,
+		func(j *job, slot *stage, c *capture.PointCloud) error {
+			return transfer(j, slot, c.Extent(), func(dst gpu.DeviceArrayView[F]) error { return capture.FillColors(c, dst, j.Stream) })
+		},
+		func(j *job, slot *stage, extent gpu.Extent, source func() (*capture.Frame2D, error)) error {
+			return transfer(j, slot, extent, func(dst gpu.DeviceArrayView[F]) error {
+				image, err := source()
+				if err != nil {
+					return err
+				}
+				return capture.FillImage(image, dst, j.Stream)
+			})
+		},
+	}
+}
+
+var formats = map[scene.ColorFormat]colorFormat{
+	"rgba":      formatOf[gpu.ColorRGBA](true, false, 4, gl.UNSIGNED_BYTE),
+	"rgba-srgb": formatOf[gpu.ColorRGBASRGB](false, false, 4, gl.UNSIGNED_BYTE),
+	"bgra":      formatOf[gpu.ColorBGRA](true, true, 4, gl.UNSIGNED_BYTE),
+	"bgra-srgb": formatOf[gpu.ColorBGRASRGB](false, true, 4, gl.UNSIGNED_BYTE),
+	"rgb":       formatOf[gpu.ColorRGB](true, false, 3, gl.UNSIGNED_BYTE),
+	"rgb-srgb":  formatOf[gpu.ColorRGBSRGB](false, false, 3, gl.UNSIGNED_BYTE),
+	"bgr":       formatOf[gpu.ColorBGR](true, true, 3, gl.UNSIGNED_BYTE),
+	"bgr-srgb":  formatOf[gpu.ColorBGRSRGB](false, true, 3, gl.UNSIGNED_BYTE),
+	"rgbaf":     formatOf[gpu.ColorRGBAf](true, false, 4, gl.FLOAT),
+}
+
+func (f colorFormat) layout() uint32 {
+	if f.components == 3 {
+		return gl.RGB
+	}
+	return gl.RGBA
+}
+
+func (f colorFormat) storage() int32 {
+	if f.kind == gl.FLOAT {
+		return gl.RGBA32F
+	}
+	return gl.RGBA8
+}
