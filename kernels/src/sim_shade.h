@@ -127,8 +127,8 @@ FUNC Vec sim_shade(Vec albedo, float gloss, int metal, Vec n, Vec d, SimLight li
   Vec lit = sim_along(vec_scale(vec(0.96f, 1, 1.06f), sky), vec(1.05f, 1, 0.92f), direct);
   float rim = (1 - facing) * (1 - facing), sheen = gloss * (0.3f * shine + open * (0.012f + 0.25f * rim * rim));
   if (metal) {
-    // The room as a metal mirrors it: a dim bench, a bright ceiling and rows of lights.
-    float room = 0.12f + sim_ramp(mirrored.z, -0.2f, 0.6f) * (0.68f + 0.5f * sim_wave(1.1f * mirrored.x + 0.9f * mirrored.y + 0.45f));
+    // The room as a metal mirrors it: a dim bench, and a ceiling with brighter bands.
+    float room = 0.14f + sim_ramp(mirrored.z, -0.3f, 0.4f) * (0.62f + 0.4f * sim_wave(0.55f * mirrored.x + 0.45f * mirrored.y - 0.3f));
     lit = sim_along(vec_scale(lit, 1 - 0.85f * gloss), vec(1, 1, 1), gloss * (0.9f * room * (0.2f + 0.8f * open) + 0.9f * shine));
   }
   return vec(albedo.x * lit.x + sheen, albedo.y * lit.y + sheen, albedo.z * lit.z + sheen);
