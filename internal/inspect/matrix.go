@@ -18,7 +18,10 @@ var (
 	// A key is a name before a colon or an equals sign, or an XML tag.
 	key = regexp.MustCompile(`[\pL_][\w./-]*["']?[ \t]*[:=]|</?[\pL_?][^>]*>`)
 	// What programs print around a matrix: np.array(…, dtype=float32), tensor(…), YAML's marks.
-	wrapping     = regexp.MustCompile(`,\s*(dtype|device)=[^,)]*|[\pL_][\w.:]*\(|(?m)^(---|\.\.\.)\s*$|!!\S+`)
+	wrapping = regexp.MustCompile(`,\s*(dtype|device)=[^,)]*|[\pL_][\w.:]*\(|(?m)^(---|\.\.\.)\s*$|!!\S+`)
+	// Twelve numbers in rows of three are a rotation above a translation, or some such.
+	threeColumns = regexp.MustCompile(`\bcols["']?\s*[:>]\s*3\b`)
+	rowEnd       = regexp.MustCompile(`[\]\n]`)
 	decimalComma = regexp.MustCompile(`^[-+]?\d+(,\d+)?([eE][-+]?\d+)?$`)
 )
 
@@ -41,6 +44,9 @@ func ParseTransform(text string) ([16]float64, error) {
 		if found != nil {
 			return [16]float64{}, errors.New("there is more than one matrix: leave only the transform")
 		}
+		if len(numbers) == 12 && (threeColumns.MatchString(text) || inRowsOfThree(part)) {
+			return [16]float64{}, errors.New("the matrix has 3 columns, and a transform has 4: put the translation at the end of each row")
+		}
 		found = numbers
 	}
 	switch {
@@ -50,6 +56,15 @@ func ParseTransform(text string) ([16]float64, error) {
 		return [16]float64{}, fault
 	}
 	return [16]float64{}, fmt.Errorf("a transform is 16 numbers row by row, or the first 12, but there are %d", len(longest))
+}
+
+func inRowsOfThree(text string) bool {
+	for _, row := range rowEnd.Split(text, -1) {
+		if numbers, _ := parseNumbers(row); len(numbers) != 0 && len(numbers) != 3 {
+			return false
+		}
+	}
+	return true
 }
 
 // parseNumbers returns those that it could read, even with an error.
