@@ -1,0 +1,14 @@
+//go:build gorgonia
+
+package main
+
+import (
+	"testing"
+
+	"github.com/pointglass/pointglass/gpu"
+	"github.com/pointglass/pointglass/internal/gputest"
+)
+
+func TestOwnKernelMatchesTheHost(t *testing.T) {
+	gputest.Check(t, run(gputest.Open(t, gpu.Options{Backend: gpu.CUDA})))
+}

@@ -1,0 +1,12 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/pointglass/pointglass/gpu"
+	"github.com/pointglass/pointglass/internal/gputest"
+)
+
+func TestBufferHoldsTheCloudsPoints(t *testing.T) {
+	gputest.Each(t, func(t *testing.T, d *gpu.ComputeDevice) { gputest.Check(t, run(d)) })
+}
