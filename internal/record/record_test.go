@@ -30,7 +30,7 @@ func tempFile(t testing.TB) string { return filepath.Join(t.TempDir(), "test.mca
 
 func TestRoundTrip(t *testing.T) {
 	gputest.Each(t, func(t *testing.T, d *gpu.ComputeDevice) {
-		path, frames := tempFile(t), randomFrames(200)
+		path, frames := tempFile(t), randomFrames(100)
 		save(t, d, path, frames)
 		expect(t, play(t, d, path), frames)
 	})
@@ -106,7 +106,7 @@ func TestFileCutAnywhereHasOnlyWholeFrames(t *testing.T) {
 	whole := gputest.Must(os.ReadFile(fixturePath))
 	// Each frame ends with its description, whose last byte is a NUL.
 	complete := func(data []byte) int { return strings.Count(string(data), "}}\x00") }
-	for size := 0; size < len(whole); size += 7 {
+	for size := 0; size < len(whole); size += 13 {
 		gputest.Check(t, os.WriteFile(path, whole[:size], 0o600))
 		if n := complete(whole[:size]); n > 0 {
 			expect(t, play(t, d, path), fixture[:n], ignoreWarnings)

@@ -10,6 +10,9 @@ typedef struct {
   double scale, origin[3];
   u64 row_step;
   u32 width, point_step, big_endian, count;
+  // plain says that the values need no conversion: they are bytes of colour, or
+  // three aligned float32 in a row.
+  u32 plain, unused;
   UnpackValue values[4];
 } Unpack;
 
@@ -49,28 +52,27 @@ FUNC float unpack_float(const Unpack *p, GLOBAL const u8 *data, u64 start, Unpac
 
 FUNC float unpack_axis(const Unpack *p, GLOBAL const u8 *data, u64 start, int axis) {
   UnpackValue v = p->values[axis];
-  double value = v.type == 7 ? bits_float(unpack_word(p, data, start + v.offset)) : unpack_other(p, data, start, v);
+  double value = v.type == 7 ? unpack_float(p, data, start, v) : unpack_other(p, data, start, v);
   return (float)(value * p->scale - p->origin[axis]);
 }
 
 FUNC void unpack_points_item(u64 i, const Unpack *p, GLOBAL const u8 *data, GLOBAL float *xyz) {
   u64 start = unpack_start(p, i);
-  Vec v = vec(unpack_axis(p, data, start, 0), unpack_axis(p, data, start, 1), unpack_axis(p, data, start, 2));
+  Vec v = p->plain ? vec_load((GLOBAL const float *)(data + start + p->values[0].offset), 0)
+                   : vec(unpack_axis(p, data, start, 0), unpack_axis(p, data, start, 1), unpack_axis(p, data, start, 2));
   vec_store(xyz, i, vec_finite(v) ? v : vec_invalid());
 }
 KERNEL(unpack_points, Unpack, 2)
 
+FUNC u32 unpack_level(const Unpack *p, GLOBAL const u8 *data, u64 start, int k) {
+  if (p->plain) return data[start + p->values[k].offset];
+  return (u32)(clampf(unpack_float(p, data, start, p->values[k]) * (float)p->scale, 0, 255) + 0.5f);
+}
+
 FUNC void unpack_colors_item(u64 i, const Unpack *p, GLOBAL const u8 *data, GLOBAL u32 *rgba) {
   u64 start = unpack_start(p, i);
-  u32 color = p->count == 4 ? 0 : pack_rgba(0, 0, 0, 255);
-  float scale = (float)p->scale;
-  UNROLL for (u32 k = 0; k < 4; k++) {
-    UnpackValue v = p->values[k];
-    if (k >= p->count) continue;
-    if (v.type == 2 && scale == 1) color |= (u32)data[start + v.offset] << 8 * k;
-    else color |= (u32)(clampf(unpack_float(p, data, start, v) * scale, 0, 255) + 0.5f) << 8 * k;
-  }
-  rgba[i] = color;
+  rgba[i] = pack_rgba(unpack_level(p, data, start, 0), unpack_level(p, data, start, 1), unpack_level(p, data, start, 2),
+                      p->count == 4 ? unpack_level(p, data, start, 3) : 255);
 }
 KERNEL(unpack_colors, Unpack, 2)
 

@@ -51,6 +51,7 @@ type camera struct {
 	// topics are those that can be decoded and have messages.
 	topics   []rosframe.Topic
 	messages map[rosframe.Topic][]rosbag2.Message
+	offered  []capture.Topic
 	// own is set for a recording that has Pointglass's descriptions.
 	own bool
 
@@ -93,6 +94,7 @@ func Open(ctx context.Context, device *gpu.ComputeDevice, path string, o Options
 			c.topics, c.messages[topic] = append(c.topics, topic), t.Messages
 		}
 	}
+	c.offered = rosframe.Describe(c.topics)
 	if o.Topic == "" {
 		o.Topic = c.bestTopic()
 	}
@@ -110,7 +112,7 @@ func (c *camera) bestTopic() string {
 			return t.Name
 		}
 	}
-	if len(rosframe.Showable(c.topics)) == 1 {
+	if len(c.offered) == 1 {
 		return ""
 	}
 	return rosframe.Best(c.topics, func(t rosframe.Topic) ([]byte, error) { return c.bag.Read(c.messages[t][0]) })
@@ -121,7 +123,7 @@ func (c *camera) explain(err error) error {
 	if warnings := c.bag.Warnings(); len(warnings) > 0 {
 		return fmt.Errorf("%w; %s", err, warnings[0])
 	}
-	if len(rosframe.Showable(c.topics)) > 0 {
+	if len(c.offered) > 0 {
 		return err
 	}
 	var held []string
@@ -135,7 +137,7 @@ func (c *camera) explain(err error) error {
 }
 
 func (c *camera) Topics() ([]capture.Topic, string) {
-	return rosframe.Describe(c.topics), c.current().Main.Name
+	return slices.Clone(c.offered), c.current().Main.Name
 }
 
 func (c *camera) SetTopic(name string) error {

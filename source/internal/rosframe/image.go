@@ -1,7 +1,6 @@
 package rosframe
 
 import (
-	"cmp"
 	"image"
 	"math"
 
@@ -42,15 +41,21 @@ func (b *builder) fromImage(messages Messages) (*capture.Frame, error) {
 	if err != nil {
 		return nil, err
 	}
-	// REP 118.
-	scale := 1.0
-	if depth.Uint16 != nil {
-		scale = 1000
-	}
-	arrays := b.Depth(depth, b.intrinsics(depth, messages.Info), cmp.Or(b.options.DepthScale, scale))
+	arrays := b.Depth(depth, b.intrinsics(depth, messages.Info), b.unitsPerMeter(depth))
 	var picture capture.Colors
 	arrays.Colors, picture = b.colors(m, messages.Color)
 	return b.Frame(arrays, picture, b.info)
+}
+
+func (b *builder) unitsPerMeter(depth *format.Depth) float64 {
+	switch {
+	case b.options.DepthScale != 0:
+		return b.options.DepthScale
+	case depth.Uint16 == nil:
+		return 1
+	}
+	b.note("The depth is taken as millimetres, as ROS's REP 118 says. --depth-scale changes that.")
+	return 1000
 }
 
 func (b *builder) intrinsics(depth *format.Depth, message []byte) format.Intrinsics {

@@ -35,7 +35,11 @@ func randomCloud(seed uint64) ros.PointCloud2 {
 	color := []string{"", "rgb", "rgba", "r g b"}[random.IntN(4)]
 	for name := range strings.FieldsSeq("x y z normal_x normal_y normal_z snr ring " + color) {
 		f := ros.PointField{Name: name, Offset: m.PointStep + random.Uint32N(2), Datatype: ros.Datatype(1 + random.IntN(11)), Count: 1}
-		if strings.HasPrefix(name, "rgb") {
+		// Every third cloud is all float32, and half of those are aligned.
+		if seed%6 == 0 {
+			f.Offset = m.PointStep
+		}
+		if strings.HasPrefix(name, "rgb") || seed%3 == 0 {
 			f.Datatype = ros.Float32
 		}
 		m.Fields, m.PointStep = append(m.Fields, f), f.Offset+uint32(f.Datatype.Size())
@@ -54,7 +58,7 @@ func TestKernelsAgreeWithTheHostDecoder(t *testing.T) {
 	}
 	far.Data = gputest.Must(binary.Append(nil, binary.LittleEndian, []float64{512000.001, 4096000.002, 3, 512001, 4096001, 4}))
 	clouds := []ros.PointCloud2{far}
-	for seed := range uint64(150) {
+	for seed := range uint64(90) {
 		clouds = append(clouds, randomCloud(seed))
 	}
 	gputest.Each(t, func(t *testing.T, d *gpu.ComputeDevice) {

@@ -1,6 +1,8 @@
 package rosframe
 
 import (
+	"slices"
+
 	"github.com/pointglass/pointglass/capture"
 	"github.com/pointglass/pointglass/format/ros"
 	"github.com/pointglass/pointglass/gpu"
@@ -24,6 +26,7 @@ type unpackParams struct {
 	Origin                             [3]float64
 	RowStep                            uint64
 	Width, PointStep, BigEndian, Count uint32
+	Plain, _                           uint32
 	Values                             [4]struct{ Offset, Type uint32 }
 }
 
@@ -66,6 +69,11 @@ func unpack[F gpu.Format](u unpacker, kernel string, scale float64, values []ros
 		Scale: scale, Origin: l.Origin, RowStep: uint64(l.RowStep), Width: uint32(l.Width),
 		PointStep: uint32(l.PointStep), BigEndian: compute.Flag(l.BigEndian), Count: uint32(len(values)),
 	}
+	if kernel == "unpack_points" {
+		params.Plain = compute.Flag(plainPoints(l))
+	} else {
+		params.Plain = compute.Flag(scale == 1 && !slices.ContainsFunc(values, func(v ros.Value) bool { return v.Datatype != ros.Uint8 }))
+	}
 	for i, v := range values {
 		params.Values[i].Offset, params.Values[i].Type = uint32(v.Offset), uint32(v.Datatype)
 	}
@@ -79,4 +87,15 @@ func unpack[F gpu.Format](u unpacker, kernel string, scale float64, values []ros
 	}
 	array, err := out.Finalize()
 	return upload.Keep(u.Batch, array, err)
+}
+
+// plainPoints says whether the positions can be loaded as they lie, as most can.
+func plainPoints(l *ros.Layout) bool {
+	first := l.Position[0].Offset
+	for axis, v := range l.Position {
+		if v.Datatype != ros.Float32 || v.Offset != first+4*axis {
+			return false
+		}
+	}
+	return !l.BigEndian && (first|l.PointStep|l.RowStep)%4 == 0 && l.Scale == 1 && l.Origin == [3]float64{}
 }
