@@ -29,15 +29,15 @@ func liveTools(c *capture.PointCloud, s gpu.StreamOrQueue) (bytes int, ready boo
 func TestLiveToolsOnlyEnqueueAndStopAllocating(t *testing.T) {
 	gputest.Each(t, func(t *testing.T, d *gpu.ComputeDevice) {
 		c, s := cloudtest.Upload(t, d, cloudtest.Random(320, 240, 0.1)), gputest.Must(d.Stream("held"))
-		var warm int
+		// Allocating may wait for the whole device, so the first frame runs freely.
+		_, _, first := liveTools(c, s)
+		gputest.Check(t, cmp.Or(first(), d.SynchronizeStream(s)))
+		warm := d.PoolStats().Allocations
 		for frame := range 5 {
 			resume := gputest.Hold(t, d, s)
 			bytes, ready, wait := liveTools(c, s)
 			resume()
 			gputest.Check(t, cmp.Or(wait(), d.SynchronizeStream(s)))
-			if frame == 0 {
-				warm = d.PoolStats().Allocations
-			}
 			if more := d.PoolStats().Allocations - warm; ready || bytes == 0 || bytes > 2048 || more != 0 {
 				t.Errorf("frame %d: ready before its stream ran: %t; %d bytes read back; %d allocations", frame, ready, bytes, more)
 			}
