@@ -70,10 +70,6 @@ func (p *params) setFrame(number int) {
 	p.seed = uint32(number) * 0x9e3779b1
 }
 
-func (s *scene) bytes() int {
-	return len(compute.Cast[byte](s.solids)) + 4*(len(s.index)+len(s.cells)+len(s.prints))
-}
-
 // compile prepares the solids that stand still, and the parts in the belt's slots.
 func compile(still part, slots []part) *scene {
 	s := &scene{prints: prints()}

@@ -12,6 +12,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/bits"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -22,10 +23,7 @@ import (
 	"github.com/pointglass/pointglass/source/internal/upload"
 )
 
-const (
-	framesPerSecond = 30
-	bytesPerPoint   = 12 + 4 + 4
-)
+const framesPerSecond = 30
 
 var errClosed = errors.New("sim: the camera is closed")
 
@@ -74,7 +72,9 @@ func Open(device *gpu.ComputeDevice, o Options) (capture.Camera, error) {
 }
 
 func open(device *gpu.ComputeDevice, extent gpu.Extent, s *scene) (capture.Camera, error) {
-	if need, limit := extent.Len()*bytesPerPoint+s.bytes(), device.PoolStats().Limit; need > limit {
+	n := extent.Len()
+	need := pooled(12*n, 4*n, 4*n, len(compute.Cast[byte](s.solids)), 4*len(s.index), 4*len(s.cells), 4*len(s.prints))
+	if limit := device.PoolStats().Limit; need > limit {
 		return nil, fmt.Errorf("sim: %w: the grid %v needs %d MiB, and the pool on %v may hold %d MiB: choose a smaller grid",
 			gpu.ErrOutOfMemory, extent, need>>20, device, limit>>20)
 	}
@@ -92,6 +92,16 @@ func open(device *gpu.ComputeDevice, extent gpu.Extent, s *scene) (capture.Camer
 	return c, nil
 }
 
+// pooled returns what buffers of these sizes take of the pool, which rounds each
+// up to one of four steps between powers of two.
+func pooled(sizes ...int) (total int) {
+	for _, size := range sizes {
+		step := 1 << max(bits.Len(uint(size-1))-3, 4)
+		total += (size + step - 1) &^ (step - 1)
+	}
+	return total
+}
+
 func list[F gpu.Format, T any](b *upload.Batch, data []T) *gpu.DeviceArray[F] {
 	return upload.Array[F](b, data, gpu.List(len(compute.Cast[F](data))))
 }
@@ -104,7 +114,7 @@ func (c *camera) Capture(ctx context.Context) (*capture.Frame, error) {
 	if c.closed {
 		return nil, errClosed
 	}
-	if err := cmp.Or(ctx.Err(), c.finish(ctx)); err != nil {
+	if err := cmp.Or(c.finish(), ctx.Err()); err != nil {
 		return nil, err
 	}
 	number := c.next.Load()
@@ -117,7 +127,7 @@ func (c *camera) Capture(ctx context.Context) (*capture.Frame, error) {
 	return frame, nil
 }
 
-func (c *camera) finish(ctx context.Context) error {
+func (c *camera) finish() error {
 	if !c.running {
 		return nil
 	}
@@ -127,7 +137,7 @@ func (c *camera) finish(ctx context.Context) error {
 	c.running = false
 	took, err := c.ended.ElapsedSince(c.began)
 	c.took.Store(int64(took))
-	return cmp.Or(err, ctx.Err())
+	return err
 }
 
 func output[F gpu.Format](b *upload.Batch, extent gpu.Extent) *gpu.Output[F] {

@@ -211,6 +211,24 @@ func TestRefusedGrids(t *testing.T) {
 	}
 }
 
+func TestTheRefusalIsExact(t *testing.T) {
+	grid := Options{150, 110}
+	peak := func(limit int) (int, error) {
+		d := gputest.Open(t, gpu.Options{Backend: gpu.CPU, PoolLimit: limit})
+		c, err := Open(d, grid)
+		if err == nil {
+			gputest.Must(c.Capture(t.Context())).Release()
+			err = c.Close()
+		}
+		return d.PoolStats().Peak, err
+	}
+	need := gputest.Must(peak(0))
+	gputest.Must(peak(need))
+	if used, err := peak(need - 1); !errors.Is(err, gpu.ErrOutOfMemory) || used != 0 {
+		t.Errorf("one byte short: got %v, after allocating %d bytes", err, used)
+	}
+}
+
 func TestCaptureStaysOneFrameAhead(t *testing.T) {
 	d := gputest.CPU(t)
 	c := start(t, d, workcell(), 16, 16)
