@@ -1,0 +1,260 @@
+package realsense
+
+import (
+	"encoding/binary"
+	"image/color"
+	"math"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/pointglass/pointglass/capture"
+	"github.com/pointglass/pointglass/gpu"
+	"github.com/pointglass/pointglass/internal/compute"
+	"github.com/pointglass/pointglass/internal/gputest"
+)
+
+const (
+	modelNone, modelModifiedBrown, modelInverseBrown, modelBrown, modelKannalaBrandt = 0, 1, 2, 4, 5
+
+	// unit is not the usual millimetre.
+	unit = 0.00025
+	// epoch is the first image's time stamp.
+	epoch, period = 1_700_000_000 * time.Second, 10 * time.Millisecond
+)
+
+var (
+	unseen = gpu.ColorRGBASRGB{R: 96, G: 96, B: 96, A: 255}
+
+	distortions = map[int32][5]float32{
+		modelNone:          {},
+		modelModifiedBrown: {0.11, -0.06, 0.004, -0.003, 0.01},
+		modelInverseBrown:  {-0.056, 0.065, 0.002, 0.003, -0.02},
+		modelFTheta:        {0.92},
+		modelBrown:         {0.09, -0.04, -0.003, 0.002, 0.008},
+		modelKannalaBrandt: {-0.007, 0.043, -0.04, 0.007},
+	}
+
+	// beside puts the colour camera 15 mm to one side, slightly turned.
+	beside = func() *extrinsics {
+		e := &extrinsics{Translation: [3]float32{0.015, -0.001, 0.002}}
+		for i, v := range mgl64.Rotate3DZ(0.02).Mul3(mgl64.Rotate3DY(-0.015)) {
+			e.Rotation[i] = float32(v)
+		}
+		return e
+	}()
+)
+
+func depthLens(model int32) intrinsics {
+	return intrinsics{96, 64, 47.2, 32.6, 80, 81, model, distortions[model]}
+}
+
+func colorLens(model int32) intrinsics {
+	return intrinsics{200, 120, 101.3, 58.8, 190, 189, model, distortions[model]}
+}
+
+func newPicture(lens intrinsics, format int32, padding, number int) *picture {
+	stride := int(lens.Width)*bytesPerPixel[format] + padding
+	return &picture{
+		lens: lens, format: format, stride: stride, bytes: make([]byte, stride*int(lens.Height)),
+		stamp: epoch + time.Duration(number)*period, period: period, domain: 1, metersPerUnit: unit, fromDepth: beside,
+	}
+}
+
+// slope is a tilted wall with holes, which hides nothing of itself.
+func slope(number int) func(x, y int) int {
+	return func(x, y int) int {
+		if (x+3*y)%17 == 0 {
+			return 0
+		}
+		return 3000 + 9*x + 14*y + number
+	}
+}
+
+func depthPicture(lens intrinsics, padding, number int, value func(x, y int) int) *picture {
+	p := newPicture(lens, formatZ16, padding, number)
+	for i := range p.extent().Len() {
+		x, y := i%int(lens.Width), i/int(lens.Width)
+		binary.LittleEndian.PutUint16(p.bytes[y*p.stride+2*x:], uint16(value(x, y)))
+	}
+	return p
+}
+
+// colorPicture has each pixel's column in red, its row in green, and number in blue.
+func colorPicture(lens intrinsics, padding, number int) *picture {
+	p := newPicture(lens, formatRGB8, padding, number)
+	for i := range p.extent().Len() {
+		x, y := i%int(lens.Width), i/int(lens.Width)
+		copy(p.bytes[y*p.stride+3*x:], []byte{byte(x), byte(y), byte(number)})
+	}
+	return p
+}
+
+// project is the reference: the pixel of a point. It has no inverse to get wrong.
+func project(lens intrinsics, p mgl64.Vec3) mgl64.Vec2 {
+	var k [5]float64
+	for i := range k {
+		k[i] = float64(lens.K[i])
+	}
+	x, y := p[0]/p[2], p[1]/p[2]
+	r := math.Hypot(x, y)
+	radial := 1 + k[0]*math.Pow(r, 2) + k[1]*math.Pow(r, 4) + k[4]*math.Pow(r, 6)
+	tangential := func(x, y float64) mgl64.Vec2 {
+		return mgl64.Vec2{2*k[2]*x*y + k[3]*(r*r+2*x*x), 2*k[3]*x*y + k[2]*(r*r+2*y*y)}
+	}
+	v := mgl64.Vec2{x, y}
+	switch a := math.Atan(r); lens.Model {
+	case modelModifiedBrown, modelInverseBrown:
+		v = v.Mul(radial).Add(tangential(x*radial, y*radial))
+	case modelBrown:
+		v = v.Mul(radial).Add(tangential(x, y))
+	case modelFTheta:
+		v = v.Mul(math.Atan(2*r*math.Tan(k[0]/2)) / k[0] / r)
+	case modelKannalaBrandt:
+		v = v.Mul((a + k[0]*math.Pow(a, 3) + k[1]*math.Pow(a, 5) + k[2]*math.Pow(a, 7) + k[3]*math.Pow(a, 9)) / r)
+	}
+	return mgl64.Vec2{v[0]*float64(lens.Fx) + float64(lens.Cx), v[1]*float64(lens.Fy) + float64(lens.Cy)}
+}
+
+func wide(x, y, z float32) mgl64.Vec3 { return mgl64.Vec3{float64(x), float64(y), float64(z)} }
+
+func (e *extrinsics) apply(p mgl64.Vec3) mgl64.Vec3 {
+	moved := wide(e.Translation[0], e.Translation[1], e.Translation[2])
+	for i, v := range e.Rotation {
+		moved[i%3] += float64(v) * p[i/3]
+	}
+	return moved
+}
+
+func contents(frame *capture.Frame) ([]gpu.PointXYZ, []gpu.ColorRGBASRGB) {
+	defer frame.Release()
+	return gputest.Must(frame.PointCloud().CopyPointsXYZ()), gputest.Must(capture.CopyColors[gpu.ColorRGBASRGB](frame.PointCloud()))
+}
+
+// sampled says whether got is the pixel of a colorPicture that holds the place at, or is unseen outside the picture.
+func sampled(got gpu.ColorRGBASRGB, lens intrinsics, at mgl64.Vec2) bool {
+	const slack = 0.002
+	if got == unseen {
+		return min(at[0], at[1], float64(lens.Width)-1-at[0], float64(lens.Height)-1-at[1]) < slack-0.5
+	}
+	return max(math.Abs(float64(got.R)-at[0]), math.Abs(float64(got.G)-at[1])) < 0.5+slack && got.A == 255
+}
+
+func TestEveryLensAgainstTheReference(t *testing.T) {
+	gputest.Each(t, func(t *testing.T, d *gpu.ComputeDevice) {
+		for model := range distortions {
+			p := pair{depth: depthPicture(depthLens(model), 6, 0, slope(0)), color: colorPicture(colorLens((model+1)%6), 5, 0)}
+			gputest.Check(t, p.depth.check())
+			points, colors := contents(gputest.Must(newFrame(d, p, capture.FrameInfo{})))
+			outside := 0
+			for i, point := range points {
+				x, y, got := i%96, i/96, wide(point.X, point.Y, point.Z)
+				z := float64(slope(0)(x, y)) * unit
+				if z == 0 {
+					if !math.IsNaN(got[0]) || !math.IsNaN(got[1]) || !math.IsNaN(got[2]) {
+						t.Fatalf("model %d: the hole at %d,%d is %v", model, x, y, got)
+					}
+					continue
+				}
+				if back := project(p.depth.lens, got); !(back.Sub(mgl64.Vec2{float64(x), float64(y)}).Len() < 1e-3 && math.Abs(got[2]-z) < 1e-6) {
+					t.Fatalf("model %d: pixel %d,%d at depth %g became %v, which projects to %v", model, x, y, z, got, back)
+				}
+				if at := project(p.color.lens, beside.apply(got)); !sampled(colors[i], p.color.lens, at) {
+					t.Fatalf("model %d: pixel %d,%d has the colour %v, and lies at %v", model, x, y, colors[i], at)
+				}
+				if colors[i] == unseen {
+					outside++
+				}
+			}
+			if outside == 0 || outside > len(points)/2 {
+				t.Errorf("model %d: %d points are outside the colour image", model, outside)
+			}
+		}
+	})
+}
+
+func TestHiddenPointsDoNotTakeTheColourInFront(t *testing.T) {
+	// A post at 0.2 m, in columns 40 to 49, before a wall at 2 m. The parallax is 80*0.015*(1/0.2-1/2) = 5.4 columns.
+	p := pair{color: colorPicture(colorLens(modelNone), 0, 0), depth: depthPicture(depthLens(modelNone), 0, 0, func(x, _ int) int {
+		if x/10 == 4 {
+			return 0.2 / unit
+		}
+		return 2 / unit
+	})}
+	p.color.fromDepth = &extrinsics{[9]float32{1, 0, 0, 0, 1, 0, 0, 0, 1}, [3]float32{0.015, 0, 0}}
+	gputest.Each(t, func(t *testing.T, d *gpu.ComputeDevice) {
+		_, colors := contents(gputest.Must(newFrame(d, p, capture.FrameInfo{})))
+		for x := 20; x < 80; x++ {
+			// The edge of what is hidden may be one cell out.
+			if hidden := colors[32*96+x] == unseen; hidden != (x >= 50 && x < 55) && x != 55 && x != 56 {
+				t.Errorf("column %d: hidden is %v", x, hidden)
+			}
+		}
+	})
+}
+
+func TestPointsFarOutsideDoNotFoldBackIn(t *testing.T) {
+	p := pair{depth: depthPicture(intrinsics{Width: 96, Height: 1, Fx: 20, Fy: 20}, 0, 0, func(int, int) int { return 4000 }), color: colorPicture(colorLens(modelInverseBrown), 0, 0)}
+	gputest.Each(t, func(t *testing.T, d *gpu.ComputeDevice) {
+		_, colors := contents(gputest.Must(newFrame(d, p, capture.FrameInfo{})))
+		for x, c := range colors {
+			if (c == unseen) != (x > 10) {
+				t.Errorf("column %d has the colour %v", x, c)
+			}
+		}
+	})
+}
+
+func TestColourFormats(t *testing.T) {
+	rgb := []color.RGBA{{1, 2, 3, 255}, {4, 5, 6, 255}}
+	// BT.601's red, and the same chroma on black.
+	yuv := []color.RGBA{{255, 0, 0, 255}, {179, 0, 0, 255}}
+	gputest.Each(t, func(t *testing.T, d *gpu.ComputeDevice) {
+		for format, c := range map[int32]struct {
+			row  []byte
+			want []color.RGBA
+		}{
+			formatRGB8:  {[]byte{1, 2, 3, 4, 5, 6}, rgb},
+			formatBGR8:  {[]byte{3, 2, 1, 6, 5, 4}, rgb},
+			formatRGBA8: {[]byte{1, 2, 3, 0, 4, 5, 6, 0}, rgb},
+			formatBGRA8: {[]byte{3, 2, 1, 9, 6, 5, 4, 9}, rgb},
+			formatY8:    {[]byte{7, 200}, []color.RGBA{{7, 7, 7, 255}, {200, 200, 200, 255}}},
+			formatYUYV:  {[]byte{81, 90, 16, 240}, yuv},
+			formatUYVY:  {[]byte{90, 81, 240, 16}, yuv},
+		} {
+			p := pair{depth: depthPicture(depthLens(modelNone), 0, 0, slope(0)), color: newPicture(intrinsics{Width: 2, Height: 2}, format, 3, 0)}
+			copy(p.color.bytes[p.color.stride:], c.row)
+			frame := gputest.Must(newFrame(d, p, capture.FrameInfo{}))
+			got := compute.Cast[color.RGBA](gputest.Must(capture.CopyImage[gpu.ColorRGBASRGB](frame.Frame2D())))
+			if got[2] != c.want[0] || got[3] != c.want[1] {
+				t.Errorf("format %d: got %v, want %v", format, got[2:], c.want)
+			}
+			info := frame.Info()
+			if frame.PointCloud().Arrays().Colors.SRGB != nil || len(info.Warnings) != 1 || info.HostBytes != len(p.depth.bytes)+len(p.color.bytes) {
+				t.Errorf("format %d, without calibration: %+v", format, info)
+			}
+			frame.Release()
+		}
+	})
+}
+
+func TestBadPicturesAreRefused(t *testing.T) {
+	for want, spoil := range map[string]func(*picture){
+		"has only 100 bytes": func(p *picture) { p.bytes = p.bytes[:100] },
+		"in rows of 190":     func(p *picture) { p.stride = 190 },
+		"96x0 pixels":        func(p *picture) { p.lens.Height = 0 },
+		"format 22":          func(p *picture) { p.format = 22 },
+		"odd width":          func(p *picture) { p.format, p.lens.Width = formatYUYV, 95 },
+		"unit is NaN":        func(p *picture) { p.metersPerUnit = float32(math.NaN()) },
+		"are unusable":       func(p *picture) { p.lens.Fx = 0 },
+		"model 6":            func(p *picture) { p.lens.Model = 6 },
+	} {
+		p := newPicture(depthLens(modelNone), formatZ16, 0, 0)
+		spoil(p)
+		if err := p.check(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
