@@ -100,7 +100,7 @@ func project(lens intrinsics, p mgl64.Vec3) mgl64.Vec2 {
 	}
 	x, y := p[0]/p[2], p[1]/p[2]
 	r := math.Hypot(x, y)
-	radial := 1 + k[0]*math.Pow(r, 2) + k[1]*math.Pow(r, 4) + k[4]*math.Pow(r, 6)
+	radial := 1 + k[0]*r*r + k[1]*math.Pow(r, 4) + k[4]*math.Pow(r, 6)
 	tangential := func(x, y float64) mgl64.Vec2 {
 		return mgl64.Vec2{2*k[2]*x*y + k[3]*(r*r+2*x*x), 2*k[3]*x*y + k[2]*(r*r+2*y*y)}
 	}
@@ -113,7 +113,7 @@ func project(lens intrinsics, p mgl64.Vec3) mgl64.Vec2 {
 	case modelFTheta:
 		v = v.Mul(math.Atan(2*r*math.Tan(k[0]/2)) / k[0] / r)
 	case modelKannalaBrandt:
-		v = v.Mul((a + k[0]*math.Pow(a, 3) + k[1]*math.Pow(a, 5) + k[2]*math.Pow(a, 7) + k[3]*math.Pow(a, 9)) / r)
+		v = v.Mul((a + k[0]*a*a*a + k[1]*math.Pow(a, 5) + k[2]*math.Pow(a, 7) + k[3]*math.Pow(a, 9)) / r)
 	}
 	return mgl64.Vec2{v[0]*float64(lens.Fx) + float64(lens.Cx), v[1]*float64(lens.Fy) + float64(lens.Cy)}
 }

@@ -40,7 +40,7 @@ func march(solids part, from, direction vec) float64 {
 }
 
 func deviation(distance float64, snr gpu.SNR) float64 {
-	return math.Pow(distance/1200, 2) * (0.025 + 4/float64(snr))
+	return distance * distance / (1200 * 1200) * (0.025 + 4/float64(snr))
 }
 
 func TestPointsLieOnTheFirstSurface(t *testing.T) {
