@@ -1,0 +1,145 @@
+package feed
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/pointglass/pointglass/capture"
+	"github.com/pointglass/pointglass/feed/internal/wire"
+	"github.com/pointglass/pointglass/internal/driver"
+)
+
+var errRefused = errors.New("the producer refused")
+
+// attachment is a subscriber's connection to one producer.
+type attachment struct {
+	*subscriber
+	name    string
+	conn    *wire.Conn
+	imports imports
+	// offered is the device to ask for. It is emptied, with a warning, once an import fails.
+	offered, warning string
+	// last is the number of the frame before, or -1.
+	last int
+}
+
+// follow takes frames until the connection ends, which is nil for a goodbye.
+func (s *subscriber) follow(ctx context.Context, name string, conn *wire.Conn) error {
+	a := &attachment{subscriber: s, name: name, conn: conn, imports: imports{s.device, map[int]*imported{}}, offered: s.identity, last: -1}
+	// Hanging up lets the producer free its memory, so it comes last.
+	defer conn.Close()
+	defer a.imports.closeAll()
+	defer context.AfterFunc(ctx, conn.Interrupt)()
+	for {
+		if err := conn.Send(wire.Message{Type: wire.Ready, Device: a.offered}); err != nil {
+			return err
+		}
+		m, fds, err := conn.Receive()
+		switch {
+		case err != nil:
+		case m.Type == wire.Frame:
+			err = a.receive(ctx, &m, fds)
+		case m.Type != wire.Bye:
+			err = wire.Violation("a producer sends frame or bye, not %.20q", m.Type)
+		case m.Reason != "":
+			err = fmt.Errorf("%w: %.200s", errRefused, m.Reason)
+		}
+		wire.CloseAll(fds)
+		if err != nil || m.Type == wire.Bye {
+			return err
+		}
+	}
+}
+
+// receive returns once nothing reads the frame's slot any more.
+func (a *attachment) receive(ctx context.Context, m *wire.Message, fds []int) error {
+	if err := m.CheckFrame(); err != nil {
+		return err
+	}
+	err := a.imports.update(m, fds)
+	if errors.Is(err, errImport) && !fatal(err) {
+		if a.offered == "" {
+			return wire.Violation("it sent device memory where host memory was asked for")
+		}
+		a.offered, a.warning = "", fmt.Sprintf("Frames come through the host, because the viewer %v.", err)
+		return nil
+	}
+	if err == nil && m.Event != 0 {
+		err = a.await(ctx, m.Event)
+	}
+	if err != nil {
+		return err
+	}
+
+	start := time.Now()
+	frame, err := convert(a.device, a.stream, m, a.imports, a.describe(m))
+	err = errors.Join(err, a.device.SynchronizeStream(a.stream))
+	if err == nil && a.conn.Silent(0) {
+		skipped := 0
+		if a.last >= 0 {
+			skipped = max(0, m.Number-a.last-1)
+		}
+		a.last = m.Number
+		a.deliver(frame, skipped, time.Since(start))
+		return nil
+	}
+	frame.Release()
+	switch {
+	case err == nil:
+		// A producer that has gone no longer vouches for the slot or for its event.
+		return io.EOF
+	case fatal(err), errors.Is(err, wire.ErrProtocol):
+		return err
+	}
+	a.report(false, "Frame %d of the feed %q was skipped: %v.", m.Number, a.name, err)
+	return nil
+}
+
+func (a *attachment) describe(m *wire.Message) capture.FrameInfo {
+	info := capture.FrameInfo{Number: m.Number, FrameID: m.FrameID, Up: capture.Up(m.Up)}
+	if m.Published > 0 {
+		info.Published = time.Unix(0, m.Published)
+	}
+	if a.warning != "" {
+		info.Warnings = []string{a.warning}
+	} else if m.Note != "" {
+		info.Notes = []string{fmt.Sprintf("Frames come through the host: %.200s.", m.Note)}
+	}
+	return info
+}
+
+// await polls the producer's event. A stream or a thread that waited for it
+// could not be called back if the producer died first.
+func (a *attachment) await(ctx context.Context, id int) error {
+	const (
+		// A copy is usually done sooner than a sleeping thread is woken.
+		spin         = 500 * time.Microsecond
+		longestPause = 20 * time.Millisecond
+		patience     = 2 * time.Second
+	)
+	event := a.imports.open[id]
+	if event == nil || event.kind != wire.Event {
+		return wire.Violation("%d is not an open event", id)
+	}
+	for start := time.Now(); ctx.Err() == nil; {
+		var ready bool
+		err := native(a.device, func(drv driver.Device) (err error) {
+			ready, err = drv.QueryEvent(event.event)
+			return err
+		})
+		if ready || err != nil {
+			return err
+		}
+		waited := time.Since(start)
+		if waited > patience {
+			a.report(false, "The feed %q has published a frame that its device has not finished.", a.name)
+		}
+		if waited > spin && !a.conn.Silent(min(waited/16, longestPause)) {
+			return io.EOF
+		}
+	}
+	return ctx.Err()
+}

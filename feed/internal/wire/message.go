@@ -1,0 +1,203 @@
+// Package wire is the feed's protocol, as docs/feed-protocol.md gives it: where
+// the sockets are, what the messages say, and which messages make sense.
+package wire
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Version is the protocol's.
+const Version = 1
+
+// The protocol's limits.
+const (
+	MaxMessage  = 32 << 10
+	MaxChannels = 32
+	MaxElements = 1 << 28
+	MaxOpen     = 1024
+	MaxViewers  = 16
+)
+
+// The types of message.
+const (
+	Ready = "ready"
+	Frame = "frame"
+	Bye   = "bye"
+)
+
+// The kinds of object.
+const (
+	HostMemory   = "host"
+	DeviceMemory = "device"
+	Event        = "event"
+)
+
+// The names of channels. A scalar's is ScalarPrefix and its own.
+const (
+	Points       = "points"
+	Depth        = "depth"
+	Colors       = "colors"
+	Image        = "image"
+	SNR          = "snr"
+	Normals      = "normals"
+	ScalarPrefix = "scalar:"
+)
+
+// ErrProtocol marks a message that breaks the protocol.
+var ErrProtocol = errors.New("broken protocol")
+
+// Violation returns an error that matches ErrProtocol.
+func Violation(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrProtocol, fmt.Sprintf(format, args...))
+}
+
+// Message is a message of any type.
+type Message struct {
+	Type    string `json:"type"`
+	Version int    `json:"version"`
+	// Device, in a ready, names the device whose memory the viewer can open.
+	Device string `json:"device,omitempty"`
+	// Reason, in a bye, is empty for a feed that has simply ended.
+	Reason string `json:"reason,omitempty"`
+
+	Close     []int    `json:"close,omitempty"`
+	Open      []Object `json:"open,omitempty"`
+	Number    int      `json:"number,omitempty"`
+	Published int64    `json:"published,omitempty"`
+	Event     int      `json:"event,omitempty"`
+	// Note says why a frame from a device goes through the host.
+	Note       string     `json:"note,omitempty"`
+	Channels   []Channel  `json:"channels,omitempty"`
+	Unit       string     `json:"unit,omitempty"`
+	Intrinsics [4]float64 `json:"intrinsics,omitzero"`
+	Origin     [3]float64 `json:"origin,omitzero"`
+	Viewpoint  [3]float64 `json:"viewpoint,omitzero"`
+	Up         string     `json:"up,omitempty"`
+	FrameID    string     `json:"frame_id,omitempty"`
+}
+
+// Object is memory or an event that the viewer is to open. Host memory comes as
+// a file descriptor, and the others as a handle in hexadecimal.
+type Object struct {
+	ID     int    `json:"id"`
+	Kind   string `json:"kind"`
+	Handle string `json:"handle,omitempty"`
+}
+
+// Channel is one strided array. Component k of the element in column x of row y
+// is at Offset + y*Strides[0] + x*Strides[1] + k*Strides[2] bytes.
+type Channel struct {
+	Name   string `json:"name"`
+	Memory int    `json:"memory"`
+	Offset int    `json:"offset"`
+	Type   string `json:"type"`
+	// Shape is rows, columns and components. A list has one row and no Grid.
+	Shape   [3]int `json:"shape"`
+	Strides [3]int `json:"strides"`
+	Grid    bool   `json:"grid,omitempty"`
+	BGR     bool   `json:"bgr,omitempty"`
+	Linear  bool   `json:"linear,omitempty"`
+}
+
+// Types are the types of value, in the order that feed.cu numbers them.
+var Types = []string{"uint8", "uint16", "float16", "float32", "float64"}
+
+// ValueSize returns the bytes of one value. The type must be one of Types.
+func (c Channel) ValueSize() int { return [...]int{1, 2, 2, 4, 8}[slices.Index(Types, c.Type)] }
+
+// Len returns the number of elements.
+func (c Channel) Len() int { return c.Shape[0] * c.Shape[1] }
+
+// Span returns the range of bytes that a checked channel reads, unless that
+// leaves a memory of the given size.
+func (c Channel) Span(size int) (first, end int, err error) {
+	if c.Len() == 0 {
+		return 0, 0, nil
+	}
+	inside := c.Offset >= 0 && c.Offset <= size
+	first, end = c.Offset, c.Offset+c.ValueSize()
+	for axis, stride := range c.Strides {
+		if steps := c.Shape[axis] - 1; steps > 0 {
+			// Dividing first keeps an overflow from passing.
+			inside = inside && stride <= size/steps && stride >= -size/steps
+			first, end = first+min(0, steps*stride), end+max(0, steps*stride)
+		}
+	}
+	if !inside || first < 0 || end > size {
+		return 0, 0, Violation("%s, with shape %v, strides %v and offset %d, does not fit its memory of %d bytes", c.Name, c.Shape, c.Strides, c.Offset, size)
+	}
+	return first, end, nil
+}
+
+func (c Channel) check() error {
+	components := []int{1}
+	switch c.Name {
+	case Points, Normals:
+		components = []int{3, 4}
+	case Colors, Image:
+		components = []int{1, 3, 4}
+	case Depth, SNR:
+	default:
+		if !strings.HasPrefix(c.Name, ScalarPrefix) || c.Name == ScalarPrefix {
+			return Violation("there is no channel %.40q", c.Name)
+		}
+	}
+	rows, columns := c.Shape[0], c.Shape[1]
+	switch {
+	case !slices.Contains(Types, c.Type):
+		return Violation("%s has the type %.20q, which is not one of %v", c.Name, c.Type, Types)
+	case rows < 1 || rows > MaxElements || columns < 0 || columns > MaxElements/rows:
+		return Violation("%s has %d rows of %d, and the limit is %d elements", c.Name, rows, columns, MaxElements)
+	case !slices.Contains(components, c.Shape[2]):
+		return Violation("%s has %d components, and needs one of %v", c.Name, c.Shape[2], components)
+	case c.Grid && columns == 0, !c.Grid && rows != 1:
+		return Violation("%s is an empty grid, or a list with several rows", c.Name)
+	case !c.Grid && (c.Name == Image || c.Name == Depth):
+		return Violation("%s must be a grid", c.Name)
+	}
+	return nil
+}
+
+// Geometry returns the channel that gives a frame's points, or nil.
+func (m *Message) Geometry() *Channel {
+	for i, c := range m.Channels {
+		if c.Name == Points || c.Name == Depth {
+			return &m.Channels[i]
+		}
+	}
+	return nil
+}
+
+// CheckFrame says what is wrong with a frame, apart from where its data lies.
+func (m *Message) CheckFrame() error {
+	switch {
+	case len(m.Channels) == 0 || len(m.Channels) > MaxChannels:
+		return Violation("a frame has 1 to %d channels, not %d", MaxChannels, len(m.Channels))
+	case m.Number < 0:
+		return Violation("the frame's number is %d", m.Number)
+	case !slices.Contains([]string{"", "mm", "m"}, m.Unit):
+		return Violation("the unit %.20q is not mm or m", m.Unit)
+	case !slices.Contains([]string{"", "-y", "y", "z"}, m.Up):
+		return Violation("the up axis %.20q is not -y, y or z", m.Up)
+	}
+	geometry, seen := m.Geometry(), map[string]bool{}
+	for _, c := range m.Channels {
+		if err := c.check(); err != nil {
+			return err
+		}
+		switch {
+		case seen[c.Name]:
+			return Violation("%s is there twice", c.Name)
+		case c.Name != Image && (geometry == nil || c.Len() != geometry.Len()):
+			return Violation("%s needs points or depth with the same %d elements", c.Name, c.Len())
+		}
+		seen[c.Name] = true
+	}
+	if seen[Depth] && (seen[Points] || m.Intrinsics[0] == 0 || m.Intrinsics[1] == 0) {
+		return Violation("depth needs intrinsics whose fx and fy are not zero, and no points")
+	}
+	return nil
+}

@@ -1,0 +1,180 @@
+package feed
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"sync"
+	"time"
+
+	"github.com/pointglass/pointglass/capture"
+	"github.com/pointglass/pointglass/feed/internal/wire"
+	"github.com/pointglass/pointglass/gpu"
+)
+
+const (
+	// lookInterval is how often a subscriber looks for an absent producer.
+	lookInterval = 100 * time.Millisecond
+	// faultInterval is how long it stays away from one that misbehaved.
+	faultInterval = time.Second
+)
+
+var errClosed = fmt.Errorf("the feed is closed: %w", fs.ErrClosed)
+
+// subscriber keeps the newest frame of whichever producer is there.
+type subscriber struct {
+	device   *gpu.ComputeDevice
+	identity string
+	stream   gpu.StreamOrQueue
+
+	cancel  context.CancelFunc
+	arrived chan struct{}
+	// failure is set before done is closed.
+	done    chan struct{}
+	failure error
+
+	mu     sync.Mutex
+	newest *capture.Frame
+	status capture.Status
+}
+
+// Subscribe returns a live camera, which is also a [capture.Reporter], for the
+// feed of that name. It does not wait for the producer, and attaches again
+// whenever that returns. The empty name takes the newest running feed.
+//
+// Frames stay on the device where the producer uses the same one, and come
+// through shared memory otherwise. Close the camera before the device.
+func Subscribe(device *gpu.ComputeDevice, name string) (capture.Camera, error) {
+	if _, err := wire.Path(name); err != nil && name != "" {
+		return nil, err
+	}
+	identity, err := identify(device)
+	if err != nil {
+		return nil, err
+	}
+	return subscribe(device, name, identity)
+}
+
+func subscribe(device *gpu.ComputeDevice, name, identity string) (capture.Camera, error) {
+	stream, err := device.Stream("pointglass/capture")
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	s := &subscriber{device: device, identity: identity, stream: stream, cancel: cancel, arrived: make(chan struct{}, 1), done: make(chan struct{})}
+	if name == "" {
+		s.report(true, "Waiting for a feed to start.")
+	} else {
+		s.report(true, "Waiting for the feed %q to start.", name)
+	}
+	go func() {
+		defer close(s.done)
+		s.failure = s.run(ctx, name)
+	}()
+	return s, nil
+}
+
+// fatal says whether an error is the viewer's own, and will not pass.
+func fatal(err error) bool { return errors.Is(err, gpu.ErrDeviceLost) || errors.Is(err, gpu.ErrClosed) }
+
+func (s *subscriber) run(ctx context.Context, wanted string) error {
+	for {
+		pause := lookInterval
+		name, conn, err := find(wanted)
+		if conn != nil {
+			s.report(false, "Attached to the feed %q. Waiting for its next frame.", name)
+			err = s.follow(ctx, name, conn)
+		}
+		switch {
+		case ctx.Err() != nil:
+			return errClosed
+		case fatal(err):
+			s.report(true, "The feed %q cannot be read: %v.", name, err)
+			return fmt.Errorf("feed %q: %w", name, err)
+		case conn == nil && wire.Absent(err):
+		case conn == nil, errors.Is(err, wire.ErrProtocol), errors.Is(err, errRefused):
+			s.report(true, "The feed %q cannot be read: %v.", name, err)
+			pause = faultInterval
+		case err == nil:
+			s.report(true, "The feed %q has ended. Waiting for it to return.", name)
+		default:
+			s.report(true, "The producer of the feed %q has gone. Waiting for it to return.", name)
+		}
+		select {
+		case <-ctx.Done():
+			return errClosed
+		case <-time.After(pause):
+		}
+	}
+}
+
+func find(name string) (string, *wire.Conn, error) {
+	if name == "" {
+		running, err := wire.List()
+		if err != nil {
+			return "", nil, err
+		}
+		if len(running) == 0 {
+			return "", nil, fs.ErrNotExist
+		}
+		name = running[0]
+	}
+	conn, err := wire.Dial(name)
+	return name, conn, err
+}
+
+func (s *subscriber) report(waiting bool, format string, args ...any) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.status.Waiting, s.status.Notice = waiting, fmt.Sprintf(format, args...)
+}
+
+// deliver takes over a frame that came after skipped others.
+func (s *subscriber) deliver(frame *capture.Frame, skipped int, took time.Duration) {
+	s.mu.Lock()
+	old := s.newest
+	if old != nil {
+		skipped++
+	}
+	s.newest, s.status = frame, capture.Status{Dropped: s.status.Dropped + skipped, CaptureTime: took}
+	s.mu.Unlock()
+	signal(s.arrived)
+	old.Release()
+}
+
+func (s *subscriber) take() *capture.Frame {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	frame := s.newest
+	s.newest = nil
+	return frame
+}
+
+func (s *subscriber) Capture(ctx context.Context) (*capture.Frame, error) {
+	for {
+		if frame := s.take(); frame != nil {
+			return frame, nil
+		}
+		select {
+		case <-s.arrived:
+		case <-s.done:
+			return nil, s.failure
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+func (s *subscriber) Status() capture.Status {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.status
+}
+
+func (s *subscriber) Close() error {
+	s.cancel()
+	<-s.done
+	s.take().Release()
+	return nil
+}

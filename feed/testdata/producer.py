@@ -1,0 +1,182 @@
+"""The Python end of the Go tests: producer.py MODE LIBRARY FEED. It ends with its standard input."""
+
+import itertools
+import json
+import select
+import sys
+import time
+
+import numpy
+import pointglass
+from libraries import LIBRARIES
+
+H, W = 5, 7
+TYPES = ["float16", "float32", "float64", "uint8", "uint16"]
+random = numpy.random.default_rng(1)
+
+
+def spread(values, axis):
+    """Return values at every second index along an axis, and the cut that finds them again."""
+    return numpy.repeat(values, 2, axis), lambda a: a[(slice(None),) * axis + (slice(1, None, 2),)]
+
+
+def records(values):
+    packed = numpy.zeros(values.shape[:-1], [("flag", "u1"), ("values", values.dtype, values.shape[-1:])])
+    packed["values"] = values
+    return packed, lambda a: a["values"]
+
+
+def column(values):
+    wide = numpy.zeros((H * W, 600_000 // values.itemsize), values.dtype)
+    wide[:, 9 : 9 + values.shape[-1]] = values.reshape(H * W, -1)
+    return wide, lambda a: a[:, 9 : 9 + values.shape[-1]]
+
+
+# Each takes HxWxC values, and returns an array to upload and how to cut the argument from it.
+LAYOUTS = {
+    "grid": lambda v: (v, lambda a: a),
+    "list": lambda v: (v.reshape(H * W, -1), lambda a: a),
+    "channels first": lambda v: (v.transpose(2, 0, 1).copy(), lambda a: a),
+    "list, channels first": lambda v: (v.reshape(H * W, -1).T.copy(), lambda a: a),
+    "batch of one": lambda v: (v.transpose(2, 0, 1)[None].copy(), lambda a: a),
+    "permuted": lambda v: (v.swapaxes(0, 2).copy(), lambda a: a.swapaxes(0, 2)),
+    "every second row": lambda v: spread(v, 0),
+    "every second column": lambda v: spread(v, 1),
+    "flipped": lambda v: (v[::-1, ::-1, ::-1].copy(), lambda a: a[::-1, ::-1, ::-1]),
+    "packed records": records,
+    "list in a wide table": column,
+}
+
+
+def white(dtype):
+    return 1 if dtype.kind == "f" else numpy.iinfo(dtype).max
+
+
+def sample(dtype, components, shape=(H, W)):
+    return (random.random((*shape, components)) * white(numpy.dtype(dtype))).astype(dtype)
+
+
+def holes(values):
+    values = values[..., :3].astype("float64")
+    return numpy.where(numpy.isfinite(values).all(-1, keepdims=True), values, numpy.nan)
+
+
+def rgba(values):
+    scaled = values.astype("float64") / white(values.dtype) * 255
+    if scaled.shape[-1] == 1:
+        scaled = scaled.repeat(3, -1)
+    return scaled if scaled.shape[-1] == 4 else numpy.concatenate([scaled, scaled[..., :1] * 0 + 255], -1)
+
+
+def cases(library):
+    """Yield a name, the arguments of publish, and what the viewer must get."""
+    put = library.put
+    for i, ((name, layout), dtype) in enumerate(itertools.product(LAYOUTS.items(), TYPES)):
+        points, colors, snr = sample(dtype, 3 + i % 2), sample(dtype, [3, 4, 1][i % 3]), sample(dtype, 1)
+        if points.dtype.kind == "f":
+            points[0, 1, 0], points[2, 3, 1], points[4, 6, 2], points[1, 1] = numpy.nan, numpy.inf, -numpy.inf, -2e-7
+        arguments = {"points": put(*layout(points)), "colors": put(*layout(colors)), "snr": put(*layout(snr))}
+        extent = f"list of {H * W}" if name.startswith("list") else f"{W}x{H}"
+        yield (
+            f"{name}, {dtype}",
+            arguments,
+            {"extent": extent, "points": holes(points), "colors": rgba(colors), "snr": snr},
+        )
+
+    points, colors = sample("float32", 3), sample("uint8", 4)
+    cloud = {"extent": f"{W}x{H}", "points": points}
+    yield (
+        "linear BGRA from the host, in mm",
+        {
+            "points": put(points),
+            "colors": colors.reshape(-1, 4),
+            "color_order": "bgr",
+            "color_space": "linear",
+            "unit": "mm",
+        },
+        cloud | {"colors": colors[..., [2, 1, 0, 3]], "linear": True, "unit": "mm"},
+    )
+    light = sample("float32", 3) ** 6
+    encoded = numpy.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+    yield (
+        "linear floats",
+        {"points": put(points), "colors": put(light), "color_space": "linear"},
+        cloud | {"colors": rgba(encoded)},
+    )
+
+    normals = sample("float32", 3) - 0.5
+    normals[1, 2] = 0
+    with numpy.errstate(invalid="ignore"):
+        unit_normals = normals / numpy.linalg.norm(normals, axis=-1, keepdims=True)
+    yield "normals", {"points": put(points), "normals": put(normals)}, cloud | {"normals": unit_normals}
+
+    far = sample("float64", 3) * 10 + [500_000.123, -5_400_000.456, 12]
+    far[:3] = numpy.nan
+    yield "far from zero", {"points": put(far)}, cloud | {"points": far}
+    yield "empty", {"points": put(numpy.zeros((0, 3), "float32"))}, {"extent": "list of 0"}
+
+    image = sample("uint8", 3, (6, 9))
+    picture = {"image": rgba(image), "imageExtent": "9x6"}
+    yield "an image alone", {"image": put(image)}, picture
+    yield "a grey image", {"image": put(image[..., 0].copy())}, picture | {"image": rgba(image[..., :1])}
+    v, u = numpy.mgrid[:H, :W]
+    for dtype, intrinsics in zip(
+        TYPES, itertools.cycle([(50, 60, 3, 2.5), numpy.array([[50, 0, 3], [0, 60, 2.5], [0, 0, 1]])])
+    ):
+        depth = sample(dtype, 1)[..., 0].copy()
+        depth[1, 1] = 0
+        z = numpy.where(depth > 0, depth.astype("float64"), numpy.nan)
+        yield (
+            f"depth, {dtype}",
+            {"depth": put(depth), "intrinsics": intrinsics, "image": put(image), "unit": "m"},
+            cloud | picture | {"points": numpy.dstack([(u - 3) * z / 50, (v - 2.5) * z / 60, z]), "unit": "m"},
+        )
+
+
+def layouts(library, feed):
+    """Publish each case, print what is expected of it, and wait for a line."""
+    for name, arguments, expected in cases(library):
+        feed.publish(**arguments)
+        for key, value in expected.items():
+            if isinstance(value, numpy.ndarray):
+                expected[key] = [None if x != x else x for x in value.astype("float64").ravel().tolist()]
+        print(json.dumps({"name": name, **expected}), flush=True)
+        sys.stdin.readline()
+
+
+def numbered(library, feed, pause):
+    """Publish frames that are filled with their numbers, in sizes that make slots grow and shrink."""
+    shapes = [(24, 32), (40, 36), (900, 900)]
+    with library.working():
+        arrays = [[library.put(numpy.zeros((*s, c), t)) for c, t in [(3, "float32"), (4, "uint8")]] for s in shapes]
+        for n in itertools.count():
+            size = 2 if n % 1500 in (20, 21, 22, 23) else n // 3 % 2
+            if n < 2000 and n % 100 == 1:
+                library.dawdle()
+            if n % 5 == 4 and library.wrap:
+                shape, place = shapes[size], {"device": library.device, "stream": library.stream}
+                with feed.reserve(points=((*shape, 3), "float32"), colors=((*shape, 4), "uint8"), **place) as slot:
+                    library.fill(library.wrap(slot["points"]), n)
+                    library.fill(library.wrap(slot["colors"]), n % 251)
+            else:
+                points, colors = library.fill(arrays[size][0], n), library.fill(arrays[size][1], n % 251)
+                feed.publish(points=points, colors=colors)
+                arrays[size] = [library.fill(points, -1), library.fill(colors, 255)]
+            if select.select([sys.stdin], [], [], 0)[0]:
+                return
+            if n % 2:
+                time.sleep(pause)
+
+
+def main(mode, library_name, name):
+    library = LIBRARIES[library_name]()
+    with pointglass.Feed(name) as feed:
+        feed.wait_for_viewer()
+        if mode == "layouts":
+            layouts(library, feed)
+        else:
+            # Processes take turns on a GPU, and one that is never idle keeps the viewer waiting for its turn.
+            numbered(library, feed, 0.002 if mode == "paced" else 0.00005 if library.device is None else 0.0004)
+
+
+main(*sys.argv[1:])

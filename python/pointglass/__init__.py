@@ -1,0 +1,14 @@
+"""Show arrays in the Pointglass viewer, straight from GPU memory.
+
+    with pointglass.Feed("picker") as feed:
+        feed.publish(points=xyz, colors=rgb)
+
+`viewer feed:picker` shows them. `pointglass.show(points=xyz)` also starts the viewer.
+"""
+
+from ._errors import FeedError
+from ._feed import Feed, ReservedArray
+from ._show import show
+
+__all__ = ["Feed", "FeedError", "ReservedArray", "show"]
+__version__ = "0.1.0"

@@ -1,0 +1,236 @@
+"""The Feed class."""
+
+import contextlib
+import ctypes
+import operator
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal
+
+from . import _arrays, _cuda, _layout
+from ._memory import Memory
+from ._server import Server
+from ._slot import current
+
+Unit = Literal["mm", "m"]
+ColorOrder = Literal["rgb", "bgr"]
+ColorSpace = Literal["srgb", "linear"]
+# A shape and a type, such as ((480, 640, 3), "float32").
+Request = tuple[Sequence[int], object]
+
+
+class ReservedArray:
+    """One channel of a reserved slot. Wrap it with `torch.as_tensor`, `cupy.asarray` or `numpy.asarray`."""
+
+    def __init__(self, memory: Memory, form: _layout.Form) -> None:
+        self._memory = memory
+        self._form = form
+        self._valid = True
+
+    def _interface(self, on_device: bool) -> dict[str, Any]:
+        if on_device != (self._memory.device is not None):
+            raise AttributeError(f"the slot is not on the {'device' if on_device else 'host'}")
+        if not self._valid:
+            raise ValueError("the slot's `with` block has ended: reserve another")
+        shape, _, dtype = self._form
+        data = (self._memory.address, False)
+        return {"version": 3, "shape": shape, "strides": None, "typestr": _arrays.TYPESTRS[dtype], "data": data}
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        return self._interface(on_device=True)
+
+    @property
+    def __array_interface__(self) -> dict[str, Any]:
+        return self._interface(on_device=False)
+
+
+def _options(intrinsics: object, unit: str | None, color_order: str, color_space: str) -> _layout.Options:
+    numbers = None if intrinsics is None else _layout.intrinsics(intrinsics)
+    return _layout.Options(numbers, unit, color_order, color_space)
+
+
+def _given(*arguments: Any) -> dict[str, Any]:
+    return {name: value for name, value in zip(_layout.CHANNELS, arguments, strict=True) if value is not None}
+
+
+def _one_device(views: Mapping[str, _arrays.View]) -> _cuda.Device | None:
+    device = None
+    for name, view in views.items():
+        if device and view.device and view.device is not device:
+            raise ValueError(
+                f"{name}: it is on GPU {view.device.ordinal}, in another CUDA context than the frame's other "
+                f"arrays on GPU {device.ordinal}. Move it there, or to the host."
+            )
+        device = device or view.device
+    return device
+
+
+def _requested(name: str, request: Request) -> _layout.Form:
+    try:
+        shape, dtype = request
+        form = (tuple(map(operator.index, shape)), None, _arrays.dtype_name(dtype))
+        if min(form[0]) >= 0:
+            return form
+    except (TypeError, ValueError):
+        pass
+    raise TypeError(f'{name}: {request!r} is not a shape and a type, such as ((480, 640, 3), "float32")')
+
+
+class Feed:
+    """A named source of frames, which `viewer feed:NAME` shows. It may be used from several threads.
+
+    A name has 1 to 48 letters, digits, '_', '.' and '-'. With `keep`, every frame is copied, watched or not, so
+    that a viewer that attaches later gets the last one at once.
+    """
+
+    def __init__(self, name: str, *, keep: bool = False) -> None:
+        self._server = Server(name, keep)
+        self.name = name
+
+    def __enter__(self) -> "Feed":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """End the feed, after giving its viewers up to a second to take the last frame. It is safe twice."""
+        self._server.close()
+
+    @property
+    def viewers(self) -> int:
+        """How many viewers are attached."""
+        return len(self._server.viewers)
+
+    def wait_for_viewer(self, timeout: float | None = None) -> bool:
+        """Block until a viewer is attached, the feed is closed or `timeout` seconds have passed. Say if one is."""
+        server = self._server
+        with server.changed:
+            server.changed.wait_for(lambda: server.viewers or server.closed, timeout)
+            return bool(server.viewers)
+
+    def publish(
+        self,
+        *,
+        points: object = None,
+        colors: object = None,
+        image: object = None,
+        depth: object = None,
+        intrinsics: object = None,
+        snr: object = None,
+        normals: object = None,
+        unit: Unit | None = None,
+        color_order: ColorOrder = "rgb",
+        color_space: ColorSpace = "srgb",
+        stream: object = None,
+    ) -> None:
+        """Copy a frame for the viewers, without waiting for any. The arrays may be overwritten straight after.
+
+        Args:
+            points: Nx3, Nx4 or HxWx3, or channels first. A point that is not finite is a hole.
+            colors: One for each point: 3 or 4 components, or grey. Integers span their type, and floats 0 to 1.
+            image: A picture of any size, HxWx3, HxWx4 or HxW.
+            depth: HxW, instead of points. A depth that is not above zero is a hole.
+            intrinsics: For depth: (fx, fy, cx, cy) in pixels, or a 3x3 camera matrix.
+            snr: One value for each point.
+            normals: One vector for each point.
+            unit: That of points or depth.
+            color_order: That of colors and image.
+            color_space: That of colors and image.
+            stream: The CUDA stream that the arrays are ordered on, if it is not their library's current one.
+        """
+        started = time.time_ns()
+        handle = _arrays.stream_handle(stream)
+        arrays = _given(points, depth, colors, snr, normals, image)
+        views = {name: _arrays.view(name, array, handle) for name, array in arrays.items()}
+        options = _options(intrinsics, unit, color_order, color_space)
+        plan = _layout.plan(tuple(views), tuple([view.form for view in views.values()]), options)
+        device = _one_device(views)
+        if self._server.skip():
+            return
+        if plan.sparse and handle is None:
+            for name in plan.sparse:
+                if compact := views[name].compact:
+                    views[name] = _arrays.view(name, compact(views[name].owner), None)
+            plan = _layout.plan(plan.names, tuple([view.form for view in views.values()]), options)
+        with current(device):
+            self._copy(plan, list(views.values()), device, started)
+
+    def _copy(self, plan: _layout.Plan, views: list[_arrays.View], device: _cuda.Device | None, started: int) -> None:
+        streams = {view.stream for view in views if view.device}
+        for stream in streams:
+            _cuda.refuse_capture(stream)
+        slot = self._server.claim()
+        try:
+            slot.arrange(plan, [view.device for view in views], device)
+            slot.begin(streams)
+            try:
+                for view, memory, (first, size) in zip(views, slot.memory, plan.spans, strict=True):
+                    if size and view.device:
+                        _cuda.call("cuMemcpyAsync", memory.address, view.address + first, size, view.stream)
+                    elif size:
+                        ctypes.memmove(memory.address, view.address + first, size)
+            finally:
+                slot.finish(streams)
+            self._server.offer(slot, started)
+        finally:
+            self._server.unclaim(slot)
+            for view in views:
+                if view.unordered:
+                    _cuda.call("cuStreamSynchronize", view.stream)
+
+    @contextlib.contextmanager
+    def reserve(
+        self,
+        *,
+        points: Request | None = None,
+        colors: Request | None = None,
+        image: Request | None = None,
+        depth: Request | None = None,
+        intrinsics: object = None,
+        snr: Request | None = None,
+        normals: Request | None = None,
+        unit: Unit | None = None,
+        color_order: ColorOrder = "rgb",
+        color_space: ColorSpace = "srgb",
+        device: int | None = None,
+        stream: object = None,
+    ) -> Iterator[Mapping[str, ReservedArray]]:
+        """Lend a slot to write a frame into, and publish it, with no copy, when the `with` block ends normally.
+
+        Each channel is asked for as a shape and a type, and comes back under its name, holding whatever an
+        earlier frame left. Do not use it, or an array made from it, after the block.
+
+        Args:
+            device: The number of a GPU, or None for host memory.
+            stream: The CUDA stream of the writes, if it is not PyTorch's or CuPy's current one around the block.
+        """
+        if device is not None and (not isinstance(device, int) or device < 0):
+            raise TypeError(f"device: {device!r} is not the number of a GPU, or None for host memory")
+        handle = _arrays.stream_handle(stream)
+        forms = {name: _requested(name, r) for name, r in _given(points, depth, colors, snr, normals, image).items()}
+        plan = _layout.plan(tuple(forms), tuple(forms.values()), _options(intrinsics, unit, color_order, color_space))
+        place, streams = None, set()
+        if device is not None:
+            place, streams = _cuda.primary(device), {handle} if handle else set(_arrays.current_streams(device))
+        slot = self._server.claim()
+        try:
+            with current(place):
+                for each in streams:
+                    _cuda.refuse_capture(each)
+                slot.arrange(plan, [place] * len(forms), place)
+                slot.begin(streams)
+            arrays = {name: ReservedArray(m, forms[name]) for name, m in zip(forms, slot.memory, strict=True)}
+            try:
+                yield arrays
+            finally:
+                for array in arrays.values():
+                    array._valid = False
+                if device is not None and not handle:
+                    streams.update(_arrays.current_streams(device))
+                with current(place):
+                    slot.finish(streams)
+            self._server.offer(slot, time.time_ns())
+        finally:
+            self._server.unclaim(slot)

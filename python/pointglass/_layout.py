@@ -1,0 +1,179 @@
+"""Decides what arrays of given shapes mean, and describes them in the protocol's terms."""
+
+import functools
+import json
+import math
+from typing import Any, NamedTuple
+
+# An array's shape, its strides in bytes (None for C order), and the name of its type.
+Form = tuple[tuple[int, ...], tuple[int, ...] | None, str]
+
+CHANNELS = ("points", "depth", "colors", "snr", "normals", "image")
+_SIZES = {"uint8": 1, "uint16": 2, "float16": 2, "float32": 4, "float64": 8}
+_MAX_ELEMENTS = 1 << 28
+
+_VECTORS = "Nx3, Nx4, HxWx3 or HxWx4, or channels first"
+_RULES = {
+    "points": ((3, 4), _VECTORS),
+    "normals": ((3, 4), _VECTORS + ", one for each point"),
+    "colors": ((3, 4, 1), _VECTORS + ", or N or HxW for grey, one for each point"),
+    "snr": ((1,), "N, Nx1, HxW, HxWx1 or 1xHxW, one for each point"),
+    "depth": ((1,), "HxW, HxWx1 or 1xHxW"),
+    "image": ((3, 4, 1), "HxWx3 or HxWx4, or channels first, or HxW for grey"),
+}
+
+
+def advice(name: str) -> str:
+    """Return a sentence that says what an argument takes."""
+    return f"Pass a PyTorch, CuPy, JAX or NumPy array of float16, float32, float64, uint8 or uint16: {_RULES[name][1]}."
+
+
+class Options(NamedTuple):
+    """What a frame says besides its arrays."""
+
+    intrinsics: tuple[float, ...] | None
+    unit: str | None
+    color_order: str
+    color_space: str
+
+
+class Plan(NamedTuple):
+    """How to publish arrays of certain forms. Each array is copied whole, from its first byte to its last."""
+
+    names: tuple[str, ...]
+    # For each array: where its first byte is from its first element, and how many bytes follow.
+    spans: tuple[tuple[int, int], ...]
+    # The arrays that are mostly gaps, such as one column of a wide table.
+    sparse: tuple[str, ...]
+    # The end of the frame message, with a %d for each array's memory.
+    template: str
+
+
+class _Reading(NamedTuple):
+    """Rows, columns and components."""
+
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+    grid: bool
+
+
+def _strides(form: Form) -> tuple[int, ...]:
+    shape, strides, dtype = form
+    if strides is None:
+        return tuple(_SIZES[dtype] * math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
+    return strides
+
+
+def span(form: Form) -> tuple[int, int]:
+    """Return the range of bytes that an array covers, counted from its first element."""
+    if 0 in form[0]:
+        return 0, 0
+    reaches = [(length - 1) * stride for length, stride in zip(form[0], _strides(form), strict=True)]
+    return sum(r for r in reaches if r < 0), sum(r for r in reaches if r > 0) + _SIZES[form[2]]
+
+
+# The axes that may be an array's rows, columns and components, by its rank. Channels last come first.
+_AXES: dict[int, tuple[tuple[int | None, ...], ...]] = {
+    1: ((None, 0, None),),
+    2: ((None, 0, 1), (None, 1, 0), (0, 1, None)),
+    3: ((0, 1, 2), (1, 2, 0)),
+    4: ((1, 2, 3), (2, 3, 1)),
+}
+
+
+def _fits(name: str, reading: _Reading, cloud: _Reading | None) -> bool:
+    rows, columns, _ = reading.shape
+    if reading.grid and rows * columns == 0:
+        return False
+    if name in ("image", "depth"):
+        return reading.grid
+    if cloud is None:
+        return True
+    if reading.grid and cloud.grid:
+        return reading.shape[:2] == cloud.shape[:2]
+    return rows * columns == cloud.shape[0] * cloud.shape[1]
+
+
+def _read(name: str, form: Form, cloud: _Reading | None) -> _Reading:
+    shape, _, dtype = form
+    if dtype not in _SIZES:
+        raise TypeError(f"{name}: the type {dtype} will not do. {advice(name)}")
+    strides = _strides(form)
+    is_batch = len(shape) == 4 and shape[0] != 1
+    readings = [
+        _Reading(
+            tuple(1 if axis is None else shape[axis] for axis in axes),
+            tuple(0 if axis is None else strides[axis] for axis in axes),
+            axes[0] is not None,
+        )
+        for axes in (() if is_batch else _AXES.get(len(shape), ()))
+    ]
+    readings = [r for r in readings if r.shape[2] in _RULES[name][0] and _fits(name, r, cloud)]
+    if not readings:
+        points = ""
+        if cloud and name != "image":
+            points = f" for {'x'.join(map(str, cloud.shape[0 if cloud.grid else 1 : 2]))} points"
+        raise ValueError(f"{name}: the shape {tuple(shape)} will not do{points}. {advice(name)}")
+    reading = readings[0]
+    if reading.shape[0] * reading.shape[1] > _MAX_ELEMENTS:
+        raise ValueError(f"{name}: the shape {tuple(shape)} is over the limit of {_MAX_ELEMENTS} elements")
+    if name == "points" and reading.shape[0] == 1:
+        return reading._replace(grid=False)
+    return reading
+
+
+def intrinsics(value: Any) -> tuple[float, ...]:
+    """Return (fx, fy, cx, cy), from that or from a camera matrix."""
+    try:
+        k = value.tolist() if hasattr(value, "tolist") else value
+        if len(k) == 3:
+            (fx, skew, cx), (below, fy, cy), last = k
+            k = (fx, fy, cx, cy) if not skew and not below and list(last) == [0, 0, 1] else ()
+        numbers = tuple(map(float, k))
+    except (TypeError, ValueError):
+        numbers = ()
+    if len(numbers) != 4 or not all(map(math.isfinite, numbers)) or 0 in numbers[:2]:
+        raise ValueError(
+            f"intrinsics: {value!r} will not do. Pass (fx, fy, cx, cy) in pixels, or a 3x3 camera matrix "
+            "without skew. All must be finite, and fx and fy not zero."
+        )
+    return numbers
+
+
+def _check(names: tuple[str, ...], options: Options) -> None:
+    for name, value, choices in (
+        ("unit", options.unit, ("mm", "m", None)),
+        ("color_order", options.color_order, ("rgb", "bgr")),
+        ("color_space", options.color_space, ("srgb", "linear")),
+    ):
+        if value not in choices:
+            raise ValueError(f"{name}: {value!r} is not one of {choices}")
+    if "points" in names and "depth" in names:
+        raise ValueError("depth: a frame has points or depth, not both")
+    if ("depth" in names) != (options.intrinsics is not None):
+        raise ValueError("intrinsics: depth needs intrinsics=(fx, fy, cx, cy), and nothing else takes them")
+    if not names:
+        raise ValueError("there is nothing to publish: pass points, depth or image")
+    if names[0] not in ("points", "depth", "image"):
+        raise ValueError(f"{names[0]}: there are no points or depth to go with it. A picture by itself is an image.")
+
+
+@functools.lru_cache(maxsize=64)
+def plan(names: tuple[str, ...], forms: tuple[Form, ...], options: Options) -> Plan:
+    """Check a frame's arrays, which come in the order of CHANNELS."""
+    _check(names, options)
+    cloud = None
+    spans, sparse, channels = [], [], []
+    for name, form in zip(names, forms, strict=True):
+        reading = _read(name, form, cloud)
+        cloud = cloud or reading
+        first, end = span(form)
+        spans.append((first, end - first))
+        if end - first > 4 * math.prod(form[0]) * _SIZES[form[2]] + (16 << 20):
+            sparse.append(name)
+        channel = {"name": name, "memory": "%d", "offset": -first, "type": form[2], **reading._asdict()}
+        if name in ("colors", "image"):
+            channel.update(bgr=options.color_order == "bgr", linear=options.color_space == "linear")
+        channels.append(channel)
+    message = {"unit": options.unit or "", "intrinsics": options.intrinsics or (0, 0, 0, 0), "channels": channels}
+    return Plan(names, tuple(spans), tuple(sparse), json.dumps(message)[1:].replace('"%d"', "%d"))
