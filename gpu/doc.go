@@ -22,7 +22,14 @@
 //
 // Calls that take a [StreamOrQueue] only enqueue: the stream waits for what it
 // needs, and the host does not. The host waits in the calls named Wait and
-// Synchronize, and when the pool has reached its limit.
+// Synchronize, and when the pool has reached its limit. Until the first frames
+// have warmed the device up, it may also wait for the driver to allocate, and on
+// OpenCL to compile a kernel.
+//
+// # Other processes
+//
+// An [Event] and a [SharedMemory] can be exported as an [IPCToken], which another
+// process imports. OpenCL cannot do this.
 //
 // # Errors
 //
