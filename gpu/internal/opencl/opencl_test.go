@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ebitengine/purego"
+
 	"github.com/pointglass/pointglass/internal/driver"
 	"github.com/pointglass/pointglass/internal/kernelsrc"
 	"github.com/pointglass/pointglass/internal/testenv"
@@ -122,6 +124,21 @@ func TestQueueWithoutProfilingSaysWhyItHasNoTime(t *testing.T) {
 	wantError(t, err, "CL_QUEUE_PROFILING_ENABLE")
 	if err := errors.Join(d.DestroyEvent(e), d.DestroyStream(queue)); err != nil {
 		t.Error(err)
+	}
+}
+
+// PoCL runs work that was never flushed, so only the call itself can be checked.
+func TestRecordFlushesItsQueue(t *testing.T) {
+	d, e := open(t, driver.Options{}), &event{}
+	var flushed uintptr
+	flush := clFlush.address
+	defer func() { clFlush.address = flush }()
+	clFlush.address = purego.NewCallback(func(queue uintptr) uintptr {
+		flushed = queue
+		return 0
+	})
+	if err := errors.Join(d.Record(e, d.chores, false), d.DestroyEvent(e)); err != nil || flushed != uintptr(d.chores) {
+		t.Errorf("flushed %#x, want %#x: %v", flushed, d.chores, err)
 	}
 }
 
