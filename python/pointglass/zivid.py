@@ -7,8 +7,8 @@ import argparse
 import contextlib
 import importlib
 import itertools
-import signal
 import sys
+import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -71,7 +71,9 @@ def _run(sdk: Any, arguments: argparse.Namespace) -> None:
         if arguments.file:
             with sdk.Frame(arguments.file) as frame:
                 publish(feed, frame)
-            signal.pause()
+            # A signal may go to one of the SDK's threads, and would not end an endless wait.
+            while True:
+                time.sleep(0.2)
         else:
             _stream_camera(sdk, application, feed, arguments)
 
