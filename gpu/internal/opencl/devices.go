@@ -90,6 +90,7 @@ func identifiers(f *function, of ...uintptr) []uintptr {
 // installed runs once: the loader's list is fixed for the process, and some
 // drivers fail when two threads are the first to call them.
 var installed = sync.OnceValues(func() ([]hardware, error) {
+	defer keepSignals()()
 	if err := load(); err != nil {
 		return nil, err
 	}

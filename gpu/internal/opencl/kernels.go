@@ -77,6 +77,7 @@ func (d *device) kernel(name string) (*kernel, error) {
 }
 
 func (d *device) build(u *unit) (err error) {
+	defer keepSignals()()
 	source := cString(u.Source)
 	if u.program, err = clCreateProgramWithSource.create(d.context, 1, uintptr(unsafe.Pointer(&source)), 0); err != nil {
 		return err

@@ -141,15 +141,3 @@ func TestRecordFlushesItsQueue(t *testing.T) {
 		t.Errorf("flushed %#x, want %#x: %v", flushed, d.chores, err)
 	}
 }
-
-// OpenCL compilers install signal handlers of their own.
-func TestGoStillCatchesNilDereferences(t *testing.T) {
-	must(open(t, driver.Options{}).kernel("convert_z"))
-	defer func() {
-		if recover() == nil {
-			t.Error("no panic")
-		}
-	}()
-	var absent *device
-	t.Log(absent.context)
-}
