@@ -171,13 +171,16 @@ func (w *poolWorker) stream() stream { return w.streams[w.random.IntN(len(w.stre
 
 func (w *poolWorker) write() error {
 	extent := gpu.List(largestTraded>>w.random.IntN(3) - w.random.IntN(30))
-	out, err := gpu.NewOutput[uint32](w.d, extent, w.stream())
+	own := w.stream()
+	out, err := gpu.NewOutput[uint32](w.d, extent, own)
 	if err != nil {
 		return err
 	}
 	defer out.Release()
 	stamp := w.random.Uint32()
-	if err := errors.Join(fill(out.View(), w.stream(), ^stamp), fill(out.View(), w.stream(), stamp)); err != nil || w.random.IntN(8) == 0 {
+	// The library orders its own calls, so only a write through the bare pointer can show early reuse.
+	bare, _ := compute.Lend[uint32](w.d, mem(must(out.DevicePointer())), extent)
+	if err := errors.Join(fill(bare, own, ^stamp), fill(out.View(), w.stream(), stamp)); err != nil || w.random.IntN(8) == 0 {
 		return err
 	}
 	array, err := out.Finalize()
