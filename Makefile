@@ -1,0 +1,108 @@
+# docs/development.md describes the targets.
+
+SHELL := /bin/bash
+.SHELLFLAGS := -euo pipefail -c
+
+# The version is written once, where the Python package must have it.
+VERSION := $(shell sed -n 's/^__version__ = "\(.*\)"/\1/p' python/pointglass/__init__.py)
+PREFIX ?= /usr/local
+# Only the system's Python sees the system's packages.
+PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
+PACKAGES ?= ./...
+POINTGLASS_SOAK_FRAMES ?= 100000
+
+TOOLS := $(CURDIR)/.tools
+export PATH := $(TOOLS)/go/bin:$(PATH)
+export PYTHON
+export CGO_ENABLED := 1
+# ImGui's wrappers compile faster so. Any other value compiles them again, for minutes.
+export CGO_CFLAGS := -O1
+export CGO_CXXFLAGS := -O1
+
+# Without -count=1 Go would miss changes to the programs and scripts that tests start.
+GO_TEST = $(if $(wildcard .tools/realsense),POINTGLASS_LIBREALSENSE="$${POINTGLASS_LIBREALSENSE:-$(TOOLS)/realsense}") \
+	go test -count=1 -timeout 30m
+WITH_CUDA := CGO_CPPFLAGS="-I$(TOOLS)/cuda/targets/x86_64-linux/include" LIBRARY_PATH="$(TOOLS)/cuda/lib/stubs"
+GORGONIA := ./gpu/gorgonia ./examples/gorgonia
+
+.PHONY: build run test race soak test-tools lint gorgonia kernels api install uninstall dist clean
+.PHONY: need-build need-run need-test need-cuda need-linters
+# apt runs one at a time, and Go uses every core by itself.
+.NOTPARALLEL:
+
+build: need-build
+	@test -e bin/viewer || echo "The first build compiles ImGui, which takes minutes."
+	go build -buildvcs=false -ldflags "-X github.com/pointglass/pointglass/internal/cli.version=$(VERSION)" -o bin/viewer ./cmd/viewer
+
+run: need-run build
+	bin/viewer $(ARGS)
+
+test: need-test
+	$(GO_TEST) $(PACKAGES)
+	$(PYTHON) -m unittest discover -s python/tests
+
+race: need-test
+	$(GO_TEST) -race $(PACKAGES)
+
+soak: need-test
+	POINTGLASS_SOAK_FRAMES=$(POINTGLASS_SOAK_FRAMES) go test ./internal/viewer -run TestSoak -timeout 0 -v
+
+test-tools:
+	@tools/need-packages build run test heavy
+	@tools/need-conda realsense 'librealsense=2.54.2=*_cpu'
+	cd internal/nodetest && npm install --no-audit --no-fund
+
+lint: need-build need-linters
+	gofmt -l $(wildcard */) .ci | (! grep .)
+	go vet $(PACKAGES)
+	.tools/lint/bin/golangci-lint run $(PACKAGES)
+	.tools/lint/bin/ruff check
+	.tools/lint/bin/ruff format --check
+	cd python && ../.tools/lint/bin/mypy --strict
+	MYPYPATH=python .tools/lint/bin/mypy --strict tools internal/apicheck
+	.tools/lint/bin/shellcheck .ci/* tools/need-* packaging/*.sh
+
+gorgonia: need-build need-cuda need-linters
+	$(WITH_CUDA) go build -tags gorgonia -o /dev/null $(GORGONIA)
+	$(WITH_CUDA) go vet -tags gorgonia $(GORGONIA)
+	$(WITH_CUDA) .tools/lint/bin/golangci-lint run --build-tags gorgonia $(GORGONIA)
+
+kernels: need-build need-cuda
+	go run ./internal/genkernels .tools/cuda/lib/libnvrtc.so.12 $(UNITS)
+
+api: need-test
+	POINTGLASS_UPDATE_API=1 $(GO_TEST) ./internal/apicheck
+
+# So that `sudo make install` after `make build` compiles nothing as root.
+bin/viewer: $(shell find go.mod $(filter-out bin/ dist/ docs/,$(wildcard */)) -name node_modules -prune -o -name __pycache__ -prune -o -type f -print)
+	$(MAKE) build
+
+install: bin/viewer
+	packaging/install.sh install "$(DESTDIR)$(PREFIX)"
+
+uninstall:
+	packaging/install.sh uninstall "$(DESTDIR)$(PREFIX)"
+
+dist: build
+	@tools/need-packages dist
+	packaging/dist.sh $(VERSION)
+
+clean:
+	rm -rf bin dist
+
+need-build:
+	@tools/need-packages build
+	@tools/need-go
+
+need-run:
+	@tools/need-packages build run
+
+need-test:
+	@tools/need-packages build run test
+	@tools/need-go
+
+need-cuda:
+	@tools/need-conda cuda cuda-version=12.4 cuda-nvrtc cuda-cudart-dev cuda-driver-dev
+
+need-linters:
+	@tools/need-conda lint golangci-lint=2.12.2 ruff=0.16.9 mypy=2.3.0 python=3.11 shellcheck
