@@ -12,8 +12,6 @@ import (
 	"github.com/pointglass/pointglass/internal/driver"
 )
 
-var errRefused = errors.New("the producer refused")
-
 // attachment is a subscriber's connection to one producer.
 type attachment struct {
 	*subscriber
@@ -45,7 +43,7 @@ func (s *subscriber) follow(ctx context.Context, name string, conn *wire.Conn) e
 		case m.Type != wire.Bye:
 			err = wire.Violation("a producer sends frame or bye, not %.20q", m.Type)
 		case m.Reason != "":
-			err = fmt.Errorf("%w: %.200s", errRefused, m.Reason)
+			err = fmt.Errorf("the producer refused: %.200s", m.Reason)
 		}
 		wire.CloseAll(fds)
 		if err != nil || m.Type == wire.Bye {
@@ -130,6 +128,9 @@ func (a *attachment) await(ctx context.Context, id int) error {
 			ready, err = drv.QueryEvent(event.event)
 			return err
 		})
+		if err != nil && !fatal(err) && !a.conn.Silent(0) {
+			return io.EOF
+		}
 		if ready || err != nil {
 			return err
 		}

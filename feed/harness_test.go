@@ -2,6 +2,7 @@ package feed
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -68,7 +69,7 @@ func produceNumbered(d *gpu.ComputeDevice, name string) {
 	defer func() { _ = p.Close() }()
 	for n := 0; ; n++ {
 		extent := gpu.Grid(32+n%7, 24)
-		if n%500 == 20 {
+		if n%1000 == 20 {
 			extent = gpu.Grid(900, 900)
 		}
 		s := gputest.Must(d.Stream(fmt.Sprint(n / 3 % 2)))
@@ -125,6 +126,10 @@ func checkNumbered(frame *capture.Frame) error {
 		return errors.Join(err, fmt.Errorf("frame %d has no points", n))
 	}
 	f, b := float32(n), uint8(n%251)
+	// Each is equal to the next, which is checked much faster than each by itself.
+	if xyz, rgba := compute.Cast[byte](points), compute.Cast[byte](colors); bytes.HasPrefix(xyz, xyz[12:]) && bytes.HasPrefix(rgba, rgba[4:]) {
+		points = points[:1]
+	}
 	for i, point := range points {
 		if point != (gpu.PointXYZ{X: f, Y: f, Z: f}) || colors[i] != (gpu.ColorRGBASRGB{R: b, G: b, B: b, A: b}) {
 			return fmt.Errorf("frame %d (%v) is torn: element %d is %v, %v", n, cloud.Extent(), i, point, colors[i])

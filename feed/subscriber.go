@@ -93,13 +93,13 @@ func (s *subscriber) run(ctx context.Context, wanted string) error {
 			s.report(true, "The feed %q cannot be read: %v.", name, err)
 			return fmt.Errorf("feed %q: %w", name, err)
 		case conn == nil && wire.Absent(err):
-		case conn == nil, errors.Is(err, wire.ErrProtocol), errors.Is(err, errRefused):
-			s.report(true, "The feed %q cannot be read: %v.", name, err)
-			pause = faultInterval
 		case err == nil:
 			s.report(true, "The feed %q has ended. Waiting for it to return.", name)
-		default:
+		case wire.HungUp(err):
 			s.report(true, "The producer of the feed %q has gone. Waiting for it to return.", name)
+		default:
+			s.report(true, "The feed %q cannot be read: %v.", name, err)
+			pause = faultInterval
 		}
 		select {
 		case <-ctx.Done():

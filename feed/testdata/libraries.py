@@ -5,6 +5,7 @@ import ctypes
 import os
 
 import numpy
+
 from pointglass import _cuda, _memory
 
 

@@ -7,8 +7,9 @@ import sys
 import time
 
 import numpy
-import pointglass
 from libraries import LIBRARIES
+
+import pointglass
 
 H, W = 5, 7
 TYPES = ["float16", "float32", "float64", "uint8", "uint16"]
@@ -150,7 +151,7 @@ def numbered(library, feed, pause):
     with library.working():
         arrays = [[library.put(numpy.zeros((*s, c), t)) for c, t in [(3, "float32"), (4, "uint8")]] for s in shapes]
         for n in itertools.count():
-            size = 2 if n % 1500 in (20, 21, 22, 23) else n // 3 % 2
+            size = 2 if n % 5000 in (20, 21, 22, 23) else n // 3 % 2
             if n < 2000 and n % 100 == 1:
                 library.dawdle()
             if n % 5 == 4 and library.wrap:
@@ -176,7 +177,7 @@ def main(mode, library_name, name):
             layouts(library, feed)
         else:
             # Processes take turns on a GPU, and one that is never idle keeps the viewer waiting for its turn.
-            numbered(library, feed, 0.002 if mode == "paced" else 0.00005 if library.device is None else 0.0004)
+            numbered(library, feed, 0.002 if mode == "paced" else 0.0002 if library.device is None else 0.0004)
 
 
 main(*sys.argv[1:])

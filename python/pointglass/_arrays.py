@@ -1,10 +1,14 @@
-"""Finds where an array of any library lies, and on which stream it may be read."""
+"""Finds where an array of any library lies, and on which stream it may be read.
+
+This runs for every frame, with cold caches, which make Python several times slower than it is in a loop. So it only
+collects what the libraries say, in plain tuples, and _route makes sense of each new combination once.
+"""
 
 import ctypes
 import functools
 import sys
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from . import _cuda, _dlpack, _layout
 from ._errors import FeedError
@@ -13,24 +17,15 @@ TYPESTRS = {"uint8": "|u1", "uint16": "<u2", "float16": "<f2", "float32": "<f4",
 _DTYPES = {order + typestr[1:]: name for name, typestr in TYPESTRS.items() for order in "<|="} | {">u1": "uint8"}
 
 
-class View(NamedTuple):
-    """An array's memory, which is valid while `owner` lives."""
-
-    address: int
-    form: _layout.Form
-    owner: object
-    device: _cuda.Device | None = None
-    stream: int = _cuda.LEGACY_STREAM
-    # The array's library does not order its later writes or its frees on `stream`, so the copy must be waited for.
-    unordered: bool = False
-    # Returns a dense copy of the owner, made in the order of its library's current stream.
-    compact: Callable[[Any], object] | None = None
+# The members of _route.Kind.
+Traits = tuple[Any, ...]
+# An array's address, its traits, and what keeps the address valid.
+View = tuple[int, Traits, object]
+_Reader = Callable[[Any, int | None], View]
 
 
-def stream_handle(stream: Any) -> int | None:
+def stream_handle(stream: Any) -> int:
     """Return the CUstream of a `stream` argument."""
-    if stream is None:
-        return None
     if hasattr(stream, "__cuda_stream__"):
         protocol = stream.__cuda_stream__
         stream = (protocol() if callable(protocol) else protocol)[1]
@@ -40,11 +35,12 @@ def stream_handle(stream: Any) -> int | None:
     return handle or _cuda.LEGACY_STREAM
 
 
-def _torch_stream(ordinal: int) -> int:
+@functools.cache
+def _torch_streams() -> Callable[[int], int]:
     torch = sys.modules["torch"]
     # The public call builds a Stream object, which takes longer than enqueueing the copy.
-    raw = getattr(torch._C, "_cuda_getCurrentRawStream", None)
-    return (raw(ordinal) if raw else torch.cuda.current_stream(ordinal).cuda_stream) or _cuda.LEGACY_STREAM
+    raw: Callable[[int], int] | None = getattr(torch._C, "_cuda_getCurrentRawStream", None)
+    return raw or (lambda ordinal: torch.cuda.current_stream(ordinal).cuda_stream)
 
 
 def _cupy_stream(ordinal: int) -> int:
@@ -55,16 +51,10 @@ def current_streams(ordinal: int) -> list[int]:
     """Return the streams on which the libraries in use would write to a GPU now."""
     streams = []
     if (torch := sys.modules.get("torch")) and torch.cuda.is_initialized():
-        streams.append(_torch_stream(ordinal))
+        streams.append(_torch_streams()(ordinal) or _cuda.LEGACY_STREAM)
     if "cupy" in sys.modules:
         streams.append(_cupy_stream(ordinal))
     return streams or [_cuda.LEGACY_STREAM]
-
-
-@functools.cache
-def dtype_name(dtype: Any) -> str:
-    """Return "float32" for that string, and for PyTorch's, NumPy's and JAX's names of that type."""
-    return str(getattr(dtype, "__name__", dtype)).rpartition(".")[2]
 
 
 def _compact_torch(tensor: Any) -> object:
@@ -77,23 +67,24 @@ def _compact(array: Any) -> object:
 
 def _from_torch(tensor: Any, stream: int | None) -> View:
     # Its __cuda_array_interface__ is slow, names no stream, and refuses a tensor that requires a gradient.
-    tensor = tensor.resolve_neg() if tensor.is_neg() else tensor
-    size = tensor.element_size()
-    form = (tensor.shape, tuple([step * size for step in tensor.stride()]), dtype_name(tensor.dtype))
+    if tensor.is_neg():
+        tensor = tensor.resolve_neg()
+    place = None
     if tensor.is_cuda:
-        ordinal = tensor.get_device()
-        stream = stream or _torch_stream(ordinal)
-        return View(tensor.data_ptr(), form, tensor, _cuda.primary(ordinal), stream, False, _compact_torch)
-    if tensor.device.type != "cpu":
+        place = tensor.get_device()
+        stream = stream or _torch_streams()(place)
+    elif tensor.device.type != "cpu":
         raise BufferError(f"it is on {tensor.device}, and only the host and CUDA can be read")
-    return View(tensor.data_ptr(), form, tensor, compact=_compact_torch)
+    traits = (tensor.shape, tensor.stride(), tensor.dtype, place, stream, False, _compact_torch, True)
+    return tensor.data_ptr(), traits, tensor
 
 
 def _from_cupy(array: Any, stream: int | None) -> View:
     # Its __cuda_array_interface__ names the stream of the current GPU, which need not be the array's.
-    ordinal = array.data.device_id
-    form = (array.shape, array.strides, dtype_name(array.dtype))
-    return View(array.data.ptr, form, array, _cuda.primary(ordinal), stream or _cupy_stream(ordinal), False, _compact)
+    data = array.data
+    place = data.device_id
+    traits = (array.shape, array.strides, array.dtype, place, stream or _cupy_stream(place), False, _compact)
+    return data.ptr, traits, array
 
 
 def _form(interface: Mapping[str, Any]) -> _layout.Form:
@@ -105,24 +96,24 @@ def _form(interface: Mapping[str, Any]) -> _layout.Form:
 
 def _on_device(address: int, form: _layout.Form, owner: object, stream: int | None, unordered: bool) -> View:
     if 0 in form[0]:
-        return View(address, form, owner)
+        return address, form, owner
     device = _cuda.owner(address)
     if device is None:
         raise BufferError(f"CUDA does not know its address, {address:#x}")
-    return View(address, form, owner, device, stream or _cuda.LEGACY_STREAM, unordered)
+    return address, (*form, device, stream, unordered), owner
 
 
 def _from_host_interface(array: Any, interface: Mapping[str, Any]) -> View:
     form, data = _form(interface), interface.get("data")
     if isinstance(data, tuple):
         is_numpy = isinstance(array, getattr(sys.modules.get("numpy"), "ndarray", ()))
-        return View(data[0], form, array, compact=_compact if is_numpy else None)
+        return data[0], (*form, None, None, False, _compact if is_numpy else None), array
     content = data if isinstance(data, bytes) else bytes(memoryview(array if data is None else data))
     offset = interface.get("offset") or 0
     first, end = _layout.span(form) if form[2] in TYPESTRS else (0, 0)
     if offset + first < 0 or offset + end > len(content):
         raise BufferError(f"its shape and strides run past its {len(content)} bytes")
-    return View((ctypes.cast(ctypes.c_char_p(content), ctypes.c_void_p).value or 0) + offset, form, content)
+    return (ctypes.cast(ctypes.c_char_p(content), ctypes.c_void_p).value or 0) + offset, form, content
 
 
 def _from_protocols(array: Any, stream: int | None) -> View:
@@ -134,7 +125,7 @@ def _from_protocols(array: Any, stream: int | None) -> View:
         form = (tensor.shape, tensor.strides, tensor.dtype)
         if tensor.on_device:
             return _on_device(tensor.address, form, tensor.capsule, stream, True)
-        return View(tensor.address, form, tensor.capsule)
+        return tensor.address, form, tensor.capsule
     if interface := getattr(array, "__cuda_array_interface__", None):
         stream = stream or interface.get("stream")
         return _on_device(interface["data"][0], _form(interface), array, stream, not stream)
@@ -142,7 +133,7 @@ def _from_protocols(array: Any, stream: int | None) -> View:
 
 
 @functools.lru_cache(maxsize=64)
-def _reader(kind: type) -> Callable[[Any, int | None], View]:
+def _reader(kind: type) -> _Reader:
     if issubclass(kind, getattr(sys.modules.get("torch"), "Tensor", ())):
         return _from_torch
     if issubclass(kind, getattr(sys.modules.get("cupy"), "ndarray", ())):
@@ -150,12 +141,25 @@ def _reader(kind: type) -> Callable[[Any, int | None], View]:
     return _from_protocols
 
 
-def view(name: str, array: Any, stream: int | None) -> View:
-    """Describe the argument `name`. A `stream` replaces the one that the array's library is on."""
-    kind: type = type(array)
-    try:
-        return _reader(kind)(array, stream)
-    except FeedError:
-        raise
-    except (AttributeError, BufferError, KeyError, RuntimeError, TypeError, ValueError) as error:
-        raise TypeError(f"{name}: this {kind.__name__} cannot be read: {error}. {_layout.advice(name)}") from error
+def inspect(arrays: tuple[Any, ...], stream: int | None) -> tuple[list[View], tuple[Traits | None, ...]]:
+    """Return the views of the arguments that are given, and the traits of all, in the order of CHANNELS.
+
+    A `stream` replaces the one that an array's library is on.
+    """
+    views: list[View] = []
+    traits: list[Traits | None] = []
+    for array in arrays:
+        if array is None:
+            traits.append(None)
+            continue
+        kind: type = type(array)
+        try:
+            view = _reader(kind)(array, stream)
+        except FeedError:
+            raise
+        except (AttributeError, BufferError, KeyError, RuntimeError, TypeError, ValueError) as error:
+            name = _layout.CHANNELS[len(traits)]
+            raise TypeError(f"{name}: this {kind.__name__} cannot be read: {error}. {_layout.advice(name)}") from error
+        views.append(view)
+        traits.append(view[1])
+    return views, tuple(traits)

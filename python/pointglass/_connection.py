@@ -8,13 +8,14 @@ from collections.abc import Sequence
 
 from . import _cuda
 from ._errors import FeedError
-from ._memory import HostMemory, Memory, Shared, room_for
+from ._memory import HostMemory, Shared, room_for
 from ._slot import Slot
 
 VERSION = 1
 _MAX_MESSAGE = 32 << 10
 _STREAM_NON_BLOCKING = 1
-_SEND_FLAGS = socket.MSG_DONTWAIT | socket.MSG_NOSIGNAL
+_SEND_FLAGS = int(socket.MSG_DONTWAIT | socket.MSG_NOSIGNAL)
+_FRAME = b'{"type":"frame","version":%d,"number":%d,"published":%d,%b'
 
 
 class Connection:
@@ -34,6 +35,8 @@ class Connection:
         self.next = 0
         # The slot that it reads, until its next ready.
         self.held: Slot | None = None
+        # The ending with which each slot was last sent. While that stands, the viewer has all of the slot open.
+        self.familiar: dict[Slot, bytes] = {}
         self._open: dict[int, Shared] = {}
         self._closing: list[Shared] = []
         # By channel, for a viewer that cannot read the device's memory.
@@ -76,17 +79,21 @@ class Connection:
 
     def send(self, slot: Slot) -> None:
         """Send a frame that the viewer reads in place."""
-        self._send_frame(slot, slot.memory, slot.objects(), f'"event":{slot.event.id},' if slot.event else "")
+        if self.familiar.get(slot) == slot.ending:
+            self._send(_FRAME % (VERSION, slot.number, slot.published, slot.ending))
+        else:
+            self._introduce(slot, slot.objects(), slot.ending)
+            self.familiar[slot] = slot.ending
 
     def send_copy(self, slot: Slot, reason: str) -> None:
         """Wait for a frame, copy its device channels to host memory, and send that."""
-        assert slot.event
-        device, memory, copies = slot.event.device, list(slot.memory), {}
+        assert slot.event and slot.route
+        plan, device, memory, copies = slot.route.plan, slot.event.device, list(slot.memory), {}
         with device:
             stream = _cuda.create("cuStreamCreate", _STREAM_NON_BLOCKING)
             try:
                 _cuda.call("cuStreamWaitEvent", stream, slot.event.native, 0)
-                for i, (name, (_, size)) in enumerate(zip(slot.plan.names, slot.plan.spans, strict=True)):
+                for i, (name, (_, size)) in enumerate(zip(plan.names, plan.spans, strict=True)):
                     if memory[i].device is None:
                         continue
                     copy = self._copies.get(name)
@@ -104,28 +111,32 @@ class Connection:
         for name, copy in self._copies.items():
             copy.retired = copies.get(name) is not copy
         self._copies = copies
-        self._send_frame(slot, memory, memory, f'"note":"{reason}",')
+        ending = f'"note":"{reason}",' + plan.template % tuple(each.id for each in memory)
+        self._introduce(slot, memory, ending.encode())
 
-    def _send_frame(self, slot: Slot, memory: Sequence[Memory], objects: Sequence[Shared], members: str) -> None:
-        rights = []
+    def _introduce(self, slot: Slot, objects: Sequence[Shared], ending: bytes) -> None:
+        members, fds = "", []
         if retired := [each for each in self._open.values() if each.retired]:
             self._closing += retired
+            self.familiar.clear()
             members += f'"close":{[self._open.pop(each.id).id for each in retired]},'
         if new := [each for each in objects if each.id not in self._open]:
             self._open.update((each.id, each) for each in new)
             members += f'"open":{json.dumps([{"id": o.id, "kind": o.kind, "handle": o.handle} for o in new])},'
-            if fds := [each.fd for each in new if each.fd is not None]:
-                rights.append((socket.SOL_SOCKET, socket.SCM_RIGHTS, array.array("i", fds)))
-        head = f'{{"type":"frame","version":{VERSION},"number":{slot.number},"published":{slot.published},'
-        self._send(head + members + slot.plan.template % tuple([each.id for each in memory]), rights)
+            fds = [each.fd for each in new if each.fd is not None]
+        self._send(_FRAME % (VERSION, slot.number, slot.published, members.encode() + ending), fds)
 
     def dismiss(self, reason: str = "") -> None:
         """Say goodbye. The viewer answers by hanging up."""
-        self._send(json.dumps({"type": "bye", "version": VERSION, "reason": reason}), [])
+        self._send(json.dumps({"type": "bye", "version": VERSION, "reason": reason}).encode())
 
-    def _send(self, message: str, rights: Sequence[tuple[int, int, "array.array[int]"]]) -> None:
+    def _send(self, message: bytes, fds: Sequence[int] = ()) -> None:
         try:
-            self.socket.sendmsg([message.encode()], rights, _SEND_FLAGS)
+            if fds:
+                rights = (socket.SOL_SOCKET, socket.SCM_RIGHTS, array.array("i", fds))
+                self.socket.sendmsg([message], [rights], _SEND_FLAGS)
+            else:
+                self.socket.send(message, _SEND_FLAGS)
         except OSError:
             with contextlib.suppress(OSError):
                 self.socket.shutdown(socket.SHUT_RDWR)
@@ -134,4 +145,4 @@ class Connection:
         """Hang up, and give up what the viewer had open."""
         for each in (self.socket, self.bell, self._ringer):
             each.close()
-        self._open, self._closing, self._copies = {}, [], {}
+        self.familiar, self._open, self._closing, self._copies = {}, {}, [], {}

@@ -13,6 +13,9 @@ PER_THREAD_STREAM = 2
 
 _ATTRIBUTES = (c_int * 3)(1, 2, 9)  # CU_POINTER_ATTRIBUTE_CONTEXT, _MEMORY_TYPE and _DEVICE_ORDINAL
 
+# Receives the contexts that are popped, and is never read.
+_popped = byref(c_void_p())
+
 _SIGNATURES: dict[str, list[Any]] = {
     "cuInit": [c_uint],
     "cuGetErrorName": [c_int, POINTER(c_char_p)],
@@ -85,7 +88,7 @@ def export(name: str, thing: int) -> str | None:
 def refuse_capture(stream: int) -> None:
     """Raise if work on the stream would go into a graph, whose replays no viewer would hear of."""
     status = c_int()
-    call("cuStreamIsCapturing", stream, byref(status))
+    call("cuStreamIsCapturing", stream, status)
     if status.value:
         raise FeedError("a CUDA graph is being captured on the stream: publish after the graph's replay instead")
 
@@ -111,7 +114,7 @@ class Device:
         call("cuCtxPushCurrent_v2", self.context)
 
     def __exit__(self, *_: object) -> None:
-        attempt("cuCtxPopCurrent_v2", byref(c_void_p()))
+        _functions()["cuCtxPopCurrent_v2"](_popped)
 
 
 def _handle(ordinal: int) -> int:

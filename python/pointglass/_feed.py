@@ -1,22 +1,22 @@
 """The Feed class."""
 
 import contextlib
-import ctypes
 import operator
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
-from . import _arrays, _cuda, _layout
+from . import _arrays, _cuda, _layout, _route
 from ._memory import Memory
 from ._server import Server
-from ._slot import current
 
 Unit = Literal["mm", "m"]
 ColorOrder = Literal["rgb", "bgr"]
 ColorSpace = Literal["srgb", "linear"]
 # A shape and a type, such as ((480, 640, 3), "float32").
 Request = tuple[Sequence[int], object]
+
+_HOST = contextlib.nullcontext()
 
 
 class ReservedArray:
@@ -45,31 +45,15 @@ class ReservedArray:
         return self._interface(on_device=False)
 
 
-def _options(intrinsics: object, unit: str | None, color_order: str, color_space: str) -> _layout.Options:
-    numbers = None if intrinsics is None else _layout.intrinsics(intrinsics)
-    return _layout.Options(numbers, unit, color_order, color_space)
-
-
-def _given(*arguments: Any) -> dict[str, Any]:
-    return {name: value for name, value in zip(_layout.CHANNELS, arguments, strict=True) if value is not None}
-
-
-def _one_device(views: Mapping[str, _arrays.View]) -> _cuda.Device | None:
-    device = None
-    for name, view in views.items():
-        if device and view.device and view.device is not device:
-            raise ValueError(
-                f"{name}: it is on GPU {view.device.ordinal}, in another CUDA context than the frame's other "
-                f"arrays on GPU {device.ordinal}. Move it there, or to the host."
-            )
-        device = device or view.device
-    return device
+def _compacted(arrays: tuple[object, ...], route: _route.Route) -> tuple[object, ...]:
+    pairs = zip(_layout.CHANNELS, arrays, strict=True)
+    return tuple(route.compactors[name](array) if name in route.compactors else array for name, array in pairs)
 
 
 def _requested(name: str, request: Request) -> _layout.Form:
     try:
         shape, dtype = request
-        form = (tuple(map(operator.index, shape)), None, _arrays.dtype_name(dtype))
+        form = (tuple(map(operator.index, shape)), None, _route.dtype_name(dtype))
         if min(form[0]) >= 0:
             return form
     except (TypeError, ValueError):
@@ -141,44 +125,27 @@ class Feed:
             stream: The CUDA stream that the arrays are ordered on, if it is not their library's current one.
         """
         started = time.time_ns()
-        handle = _arrays.stream_handle(stream)
-        arrays = _given(points, depth, colors, snr, normals, image)
-        views = {name: _arrays.view(name, array, handle) for name, array in arrays.items()}
-        options = _options(intrinsics, unit, color_order, color_space)
-        plan = _layout.plan(tuple(views), tuple([view.form for view in views.values()]), options)
-        device = _one_device(views)
+        handle = None if stream is None else _arrays.stream_handle(stream)
+        lens = None if intrinsics is None else _layout.intrinsics(intrinsics)
+        arrays = (points, depth, colors, snr, normals, image)
+        views, traits = _arrays.inspect(arrays, handle)
+        route = _route.find(traits, lens, unit, color_order, color_space)
         if self._server.skip():
             return
-        if plan.sparse and handle is None:
-            for name in plan.sparse:
-                if compact := views[name].compact:
-                    views[name] = _arrays.view(name, compact(views[name].owner), None)
-            plan = _layout.plan(plan.names, tuple([view.form for view in views.values()]), options)
-        with current(device):
-            self._copy(plan, list(views.values()), device, started)
-
-    def _copy(self, plan: _layout.Plan, views: list[_arrays.View], device: _cuda.Device | None, started: int) -> None:
-        streams = {view.stream for view in views if view.device}
-        for stream in streams:
-            _cuda.refuse_capture(stream)
-        slot = self._server.claim()
-        try:
-            slot.arrange(plan, [view.device for view in views], device)
-            slot.begin(streams)
+        if route.compactors and handle is None:
+            views, traits = _arrays.inspect(_compacted(arrays, route), None)
+            route = _route.find(traits, lens, unit, color_order, color_space)
+        with route.device or _HOST:
+            for each in route.streams:
+                _cuda.refuse_capture(each)
+            slot = self._server.claim()
             try:
-                for view, memory, (first, size) in zip(views, slot.memory, plan.spans, strict=True):
-                    if size and view.device:
-                        _cuda.call("cuMemcpyAsync", memory.address, view.address + first, size, view.stream)
-                    elif size:
-                        ctypes.memmove(memory.address, view.address + first, size)
+                slot.write(route, views)
+                self._server.offer(slot, started)
             finally:
-                slot.finish(streams)
-            self._server.offer(slot, started)
-        finally:
-            self._server.unclaim(slot)
-            for view in views:
-                if view.unordered:
-                    _cuda.call("cuStreamSynchronize", view.stream)
+                self._server.unclaim(slot)
+                for each in route.waits:
+                    _cuda.call("cuStreamSynchronize", each)
 
     @contextlib.contextmanager
     def reserve(
@@ -208,19 +175,20 @@ class Feed:
         """
         if device is not None and (not isinstance(device, int) or device < 0):
             raise TypeError(f"device: {device!r} is not the number of a GPU, or None for host memory")
-        handle = _arrays.stream_handle(stream)
-        forms = {name: _requested(name, r) for name, r in _given(points, depth, colors, snr, normals, image).items()}
-        plan = _layout.plan(tuple(forms), tuple(forms.values()), _options(intrinsics, unit, color_order, color_space))
-        place, streams = None, set()
+        handle = None if stream is None else _arrays.stream_handle(stream)
+        lens = None if intrinsics is None else _layout.intrinsics(intrinsics)
+        requests = zip(_layout.CHANNELS, (points, depth, colors, snr, normals, image), strict=True)
+        forms = {name: _requested(name, request) for name, request in requests if request is not None}
+        traits = tuple((*forms[name], device) if name in forms else None for name in _layout.CHANNELS)
+        route, streams = _route.find(traits, lens, unit, color_order, color_space), set()
         if device is not None:
-            place, streams = _cuda.primary(device), {handle} if handle else set(_arrays.current_streams(device))
+            streams = {handle} if handle else set(_arrays.current_streams(device))
         slot = self._server.claim()
         try:
-            with current(place):
+            with route.device or _HOST:
                 for each in streams:
                     _cuda.refuse_capture(each)
-                slot.arrange(plan, [place] * len(forms), place)
-                slot.begin(streams)
+                slot.begin(route, streams)
             arrays = {name: ReservedArray(m, forms[name]) for name, m in zip(forms, slot.memory, strict=True)}
             try:
                 yield arrays
@@ -229,7 +197,7 @@ class Feed:
                     array._valid = False
                 if device is not None and not handle:
                     streams.update(_arrays.current_streams(device))
-                with current(place):
+                with route.device or _HOST:
                     slot.finish(streams)
             self._server.offer(slot, time.time_ns())
         finally:

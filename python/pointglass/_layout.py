@@ -1,6 +1,5 @@
 """Decides what arrays of given shapes mean, and describes them in the protocol's terms."""
 
-import functools
 import json
 import math
 from typing import Any, NamedTuple
@@ -9,7 +8,7 @@ from typing import Any, NamedTuple
 Form = tuple[tuple[int, ...], tuple[int, ...] | None, str]
 
 CHANNELS = ("points", "depth", "colors", "snr", "normals", "image")
-_SIZES = {"uint8": 1, "uint16": 2, "float16": 2, "float32": 4, "float64": 8}
+SIZES = {"uint8": 1, "uint16": 2, "float16": 2, "float32": 4, "float64": 8}
 _MAX_ELEMENTS = 1 << 28
 
 _VECTORS = "Nx3, Nx4, HxWx3 or HxWx4, or channels first"
@@ -60,7 +59,7 @@ class _Reading(NamedTuple):
 def _strides(form: Form) -> tuple[int, ...]:
     shape, strides, dtype = form
     if strides is None:
-        return tuple(_SIZES[dtype] * math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
+        return tuple(SIZES[dtype] * math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
     return strides
 
 
@@ -69,7 +68,7 @@ def span(form: Form) -> tuple[int, int]:
     if 0 in form[0]:
         return 0, 0
     reaches = [(length - 1) * stride for length, stride in zip(form[0], _strides(form), strict=True)]
-    return sum(r for r in reaches if r < 0), sum(r for r in reaches if r > 0) + _SIZES[form[2]]
+    return sum(r for r in reaches if r < 0), sum(r for r in reaches if r > 0) + SIZES[form[2]]
 
 
 # The axes that may be an array's rows, columns and components, by its rank. Channels last come first.
@@ -96,7 +95,7 @@ def _fits(name: str, reading: _Reading, cloud: _Reading | None) -> bool:
 
 def _read(name: str, form: Form, cloud: _Reading | None) -> _Reading:
     shape, _, dtype = form
-    if dtype not in _SIZES:
+    if dtype not in SIZES:
         raise TypeError(f"{name}: the type {dtype} will not do. {advice(name)}")
     strides = _strides(form)
     is_batch = len(shape) == 4 and shape[0] != 1
@@ -158,7 +157,6 @@ def _check(names: tuple[str, ...], options: Options) -> None:
         raise ValueError(f"{names[0]}: there are no points or depth to go with it. A picture by itself is an image.")
 
 
-@functools.lru_cache(maxsize=64)
 def plan(names: tuple[str, ...], forms: tuple[Form, ...], options: Options) -> Plan:
     """Check a frame's arrays, which come in the order of CHANNELS."""
     _check(names, options)
@@ -169,7 +167,7 @@ def plan(names: tuple[str, ...], forms: tuple[Form, ...], options: Options) -> P
         cloud = cloud or reading
         first, end = span(form)
         spans.append((first, end - first))
-        if end - first > 4 * math.prod(form[0]) * _SIZES[form[2]] + (16 << 20):
+        if end - first > 4 * math.prod(form[0]) * SIZES[form[2]] + (16 << 20):
             sparse.append(name)
         channel = {"name": name, "memory": "%d", "offset": -first, "type": form[2], **reading._asdict()}
         if name in ("colors", "image"):

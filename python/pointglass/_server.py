@@ -47,15 +47,13 @@ class Server:
         self._acceptor = threading.Thread(target=self._accept, name=f"pointglass {name}", daemon=True)
         self._acceptor.start()
 
-    def _refuse_if_closed(self) -> None:
-        if self.closed:
-            raise FeedError(f"the feed {self._path.stem!r} is closed, or belongs to the process that forked this one")
+    def _closed_error(self) -> FeedError:
+        return FeedError(f"the feed {self._path.stem!r} is closed, or belongs to the process that forked this one")
 
     def skip(self) -> bool:
         """Count a frame that nobody wants, and withdraw the one before."""
         with self._lock:
-            self._refuse_if_closed()
-            if self.viewers or self._keep:
+            if self.viewers or self._keep or self.closed:
                 return False
             self._published += 1
             self._newest = None
@@ -64,7 +62,8 @@ class Server:
     def claim(self) -> Slot:
         """Return a slot that nobody else reads or writes. Pass it to `unclaim` afterwards."""
         with self._lock:
-            self._refuse_if_closed()
+            if self.closed:
+                raise self._closed_error()
             for slot in self._ring:
                 if not slot.users and slot is not self._newest:
                     break
@@ -84,16 +83,19 @@ class Server:
     def offer(self, slot: Slot, published: int) -> None:
         """Make a written slot the newest."""
         with self._lock:
-            self._refuse_if_closed()
+            if self.closed:
+                raise self._closed_error()
             slot.number, slot.published = self._published, published
             self._published += 1
             self._newest = slot
             for viewer in self.viewers:
-                if viewer.asking and viewer.obstacle(slot):
-                    viewer.wake()
-                elif viewer.asking:
+                if not viewer.asking:
+                    continue
+                if viewer.familiar.get(slot) == slot.ending or not viewer.obstacle(slot):
                     self._lend(viewer, slot)
                     viewer.send(slot)
+                else:
+                    viewer.wake()
 
     @staticmethod
     def _lend(viewer: Connection, slot: Slot) -> None:
@@ -159,7 +161,7 @@ class Server:
                     raise FeedError(f"it has {_MAX_VIEWERS} viewers already")
                 self.viewers.append(viewer)
             if device != viewer.device:
-                viewer.device, viewer.next = device, 0
+                viewer.device, viewer.next, viewer.familiar = device, 0, {}
             elif viewer.held:
                 self.delivered = True
             if viewer.held:

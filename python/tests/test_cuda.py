@@ -61,7 +61,7 @@ class CudaTest(Case):
         return self.fake.fake_log().decode().strip()
 
     def tensor(self, ordinal=0):
-        members = {"is_neg": False, "element_size": 4, "stride": (3, 1), "get_device": ordinal}
+        members = {"is_neg": False, "stride": (3, 1), "get_device": ordinal}
         methods = {name: mock.Mock(return_value=value) for name, value in members.items()}
         return Tensor(
             shape=(2, 3), dtype="torch.float32", is_cuda=True, data_ptr=lambda: self.source.address, **methods

@@ -89,6 +89,11 @@ func (c *Conn) Receive() (m Message, fds []int, err error) {
 	return m, fds, nil
 }
 
+// HungUp says whether an error means that the other end has closed the connection or died.
+func HungUp(err error) bool {
+	return errors.Is(err, io.EOF) || errors.Is(err, unix.ECONNRESET) || errors.Is(err, unix.EPIPE)
+}
+
 // CloseAll closes descriptors.
 func CloseAll(fds []int) {
 	for _, fd := range fds {
