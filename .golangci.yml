@@ -1,0 +1,17 @@
+version: "2"
+
+run:
+  allow-parallel-runners: true
+
+linters:
+  default: standard
+  enable:
+    - copyloopvar
+    - gocheckcompilerdirectives
+    - nolintlint
+    - unconvert
+    - wastedassign
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
