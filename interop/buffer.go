@@ -142,6 +142,9 @@ func (b *buffer) free() error {
 // GL returns the name of the GL buffer, ordered after the last fill. On the
 // paths through the host this is where the upload happens. Call it before each
 // use: GL may read the buffer from now until DoneReading or the next Map.
+//
+// To read a mapless buffer on the host use HostBytes: glGetBufferSubData may
+// return what an earlier call saw.
 func (b *Buffer[F]) GL() (uint32, error) {
 	b.b.mu.Lock()
 	defer b.b.mu.Unlock()

@@ -8,7 +8,7 @@ import (
 	"github.com/pointglass/pointglass/internal/glutil"
 )
 
-// target is the binding that the package borrows. Nothing that draws depends on it.
+// The package borrows the two copy bindings. Nothing that draws depends on them.
 const target = gl.COPY_WRITE_BUFFER
 
 // newGL makes a buffer and has store give the bound buffer its memory.
@@ -50,9 +50,18 @@ func readGL(name uint32, dst []byte) error {
 	if len(dst) == 0 {
 		return nil
 	}
-	gl.BindBuffer(target, name)
+	// A driver may answer from a copy that it made for an earlier read, not
+	// knowing that CUDA has written since. A copy on the GPU sees the memory itself.
+	fresh, err := newGL(len(dst), func() { gl.BufferData(target, len(dst), nil, gl.STREAM_READ) })
+	if err != nil {
+		return err
+	}
+	defer deleteGL(fresh)
+	gl.BindBuffer(gl.COPY_READ_BUFFER, name)
+	gl.BindBuffer(target, fresh)
+	gl.CopyBufferSubData(gl.COPY_READ_BUFFER, target, 0, 0, len(dst))
 	gl.GetBufferSubData(target, 0, len(dst), gl.Ptr(&dst[0]))
-	gl.BindBuffer(target, 0)
+	gl.BindBuffer(gl.COPY_READ_BUFFER, 0)
 	return glutil.Error("reading a buffer")
 }
 

@@ -39,10 +39,17 @@ func fill(t *testing.T, b *interop.Buffer[uint8], from *gpu.DeviceArray[uint8], 
 	gputest.Check(t, b.Fill(s, func(dst gpu.DeviceArrayView[uint8]) error { return gpu.Copy(dst, from.View(), s) }))
 }
 
+// readGL returns what the GPU sees in a buffer.
 func readGL(name uint32, n int) []byte {
 	data := make([]byte, n+1)
 	gl.BindBuffer(gl.COPY_READ_BUFFER, name)
-	gl.GetBufferSubData(gl.COPY_READ_BUFFER, 0, n, gl.Ptr(data))
+	var copied uint32
+	gl.GenBuffers(1, &copied)
+	defer gl.DeleteBuffers(1, &copied)
+	gl.BindBuffer(gl.COPY_WRITE_BUFFER, copied)
+	gl.BufferData(gl.COPY_WRITE_BUFFER, n+1, nil, gl.STREAM_READ)
+	gl.CopyBufferSubData(gl.COPY_READ_BUFFER, gl.COPY_WRITE_BUFFER, 0, 0, n)
+	gl.GetBufferSubData(gl.COPY_WRITE_BUFFER, 0, n, gl.Ptr(data))
 	gl.BindBuffer(gl.COPY_READ_BUFFER, 0)
 	return data[:n]
 }

@@ -5,6 +5,7 @@ import (
 	"image"
 	"testing"
 
+	"github.com/pointglass/pointglass/capture"
 	"github.com/pointglass/pointglass/gpu"
 	"github.com/pointglass/pointglass/internal/gltest"
 	"github.com/pointglass/pointglass/internal/gputest"
@@ -34,6 +35,29 @@ func TestEveryPathAndStreamGivesIdenticalPixels(t *testing.T) {
 						if moved := s.HostBytes(); (moved > 0) != path.ThroughHost() {
 							s.Errorf("%s by %s, %s: %d bytes through the host", name, raster, path, moved)
 						}
+					}
+				}
+			}
+		}
+	})
+}
+
+func TestAReusedBufferShowsEachNewFrame(t *testing.T) {
+	eachStudio(t, func(s *studio) {
+		frames := []*capture.Frame{s.hills(90, 70), s.hills(70, 90), s.hills(63, 100)}
+		pane := s.framed(frames[0], 161, 121)
+		pane.Lines = []scene.Line{{From: [3]float64{-1, 0, 1.9}, To: [3]float64{1, 0, 2.1}, Color: background, Width: 3}}
+		for _, raster := range rasters {
+			var want []*image.NRGBA
+			for _, frame := range frames {
+				want = append(want, s.shoot(frame, s.by(raster), pane))
+			}
+			for _, path := range gltest.Paths(s.device) {
+				transfer := s.by(raster)
+				transfer.Path = path
+				for i := range 20 {
+					if !bytes.Equal(s.shoot(frames[i%3], transfer, pane).Pix, want[i%3].Pix) {
+						s.Fatalf("%s, %s: picture %d is not its frame's", raster, path, i)
 					}
 				}
 			}

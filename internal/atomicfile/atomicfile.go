@@ -10,12 +10,36 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Write gives fill a temporary file beside path and then renames it to path.
 // After a failure path is as it was, and the error names it.
 func Write(path string, fill func(io.Writer) error) error {
-	err := write(path, fill)
+	return explain(path, replace(path, fill))
+}
+
+// WriteNew is Write that never replaces a file. It numbers the name if it must,
+// and returns the one that it took.
+func WriteNew(path string, fill func(io.Writer) error) (string, error) {
+	taken := path
+	err := write(path, fill, func(temporary string) error {
+		for n := 2; ; n++ {
+			if err := renameNew(temporary, taken); !errors.Is(err, fs.ErrExist) {
+				return err
+			}
+			taken = numbered(path, n)
+		}
+	})
+	return taken, explain(path, err)
+}
+
+func numbered(path string, n int) string {
+	extension := filepath.Ext(path)
+	return fmt.Sprintf("%s-%d%s", strings.TrimSuffix(path, extension), n, extension)
+}
+
+func explain(path string, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -30,7 +54,7 @@ func Write(path string, fill func(io.Writer) error) error {
 	return fmt.Errorf("%s: cannot write: %w", path, err)
 }
 
-func write(path string, fill func(io.Writer) error) error {
+func replace(path string, fill func(io.Writer) error) error {
 	// A rename would replace a link, a device or a pipe, not write to it.
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
@@ -42,6 +66,10 @@ func write(path string, fill func(io.Writer) error) error {
 		}
 		return errors.Join(buffered(f, fill), f.Close())
 	}
+	return write(path, fill, func(temporary string) error { return os.Rename(temporary, path) })
+}
+
+func write(path string, fill func(io.Writer) error, rename func(temporary string) error) error {
 	temporary := filepath.Join(filepath.Dir(path), ".pointglass-"+rand.Text()+".tmp")
 	f, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
@@ -51,7 +79,7 @@ func write(path string, fill func(io.Writer) error) error {
 		err = f.Sync()
 	}
 	if err = errors.Join(err, f.Close()); err == nil {
-		err = os.Rename(temporary, path)
+		err = rename(temporary)
 	}
 	if err != nil {
 		_ = os.Remove(temporary)

@@ -4,7 +4,6 @@ package bench
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"image"
@@ -14,6 +13,7 @@ import (
 	"github.com/go-gl/gl/v3.3-core/gl"
 
 	"github.com/pointglass/pointglass/capture"
+	"github.com/pointglass/pointglass/gpu"
 	"github.com/pointglass/pointglass/internal/state"
 	"github.com/pointglass/pointglass/interop"
 	"github.com/pointglass/pointglass/render"
@@ -24,6 +24,22 @@ import (
 type Choice struct {
 	Path   interop.Path
 	Raster scene.Raster
+}
+
+// Rasters are in the order of preference.
+var Rasters = []scene.Raster{scene.RasterCompute, scene.RasterGL}
+
+// WorkingPaths tries each path, and gives the reason for each that does not work.
+func WorkingPaths(d *gpu.ComputeDevice) (paths []interop.Path, reasons map[interop.Path]error) {
+	reasons = map[interop.Path]error{}
+	for _, path := range interop.Paths() {
+		if err := interop.Check(d, path); err != nil {
+			reasons[path] = err
+		} else {
+			paths = append(paths, path)
+		}
+	}
+	return paths, reasons
 }
 
 // Trial draws captures that are ready on the device, one after the other.
@@ -44,10 +60,12 @@ type Trial struct {
 type effort struct {
 	warm, least, frames int
 	budget              time.Duration
+	// hopeless, if set, ends the timing after a round whose every frame took longer.
+	hopeless time.Duration
 }
 
 var (
-	glance   = effort{warm: 2, least: 3, frames: 9, budget: 30 * time.Millisecond}
+	glance   = effort{warm: 1, least: 4, frames: 16, budget: 30 * time.Millisecond}
 	thorough = effort{warm: 3, least: 6, frames: 1000, budget: time.Second}
 )
 
@@ -74,6 +92,9 @@ func (t Trial) time(c Choice, e effort, target *render.Target) ([]time.Duration,
 			}
 			times = append(times, time.Since(start))
 		}
+		if e.hopeless > 0 && slices.Min(times) > e.hopeless {
+			break
+		}
 	}
 	slices.Sort(times)
 	return times, nil
@@ -96,7 +117,9 @@ func (t Trial) Fastest(paths []interop.Path, rasters []scene.Raster) (best Choic
 	defer target.Release()
 	var least time.Duration
 	try := func(c Choice) {
-		times, failure := t.time(c, glance, &target)
+		e := glance
+		e.hopeless = 2 * least
+		times, failure := t.time(c, e, &target)
 		if failure != nil {
 			err = cmp.Or(err, failure)
 		} else if median := times[len(times)/2]; best == (Choice{}) || float64(median) < clearly*float64(least) {
@@ -139,8 +162,8 @@ func (t Trial) Row(c Choice) (state.BenchRow, error) {
 	return row, t.check(c, picture)
 }
 
-// ErrWrongPicture marks a row that was drawn, but wrongly.
-var ErrWrongPicture = errors.New("the last picture is wrong")
+// errWrongPicture marks a row that was drawn, but wrongly.
+var errWrongPicture = errors.New("the last picture is wrong")
 
 // check compares a picture with the last frame drawn afresh by the plainest
 // route, and with where the host projects some of that frame's points.
@@ -162,7 +185,7 @@ func (t Trial) check(c Choice, picture *image.NRGBA) error {
 	for i, v := range picture.Pix {
 		if d := int(v) - int(want.Pix[i]); max(d, -d) > tolerance {
 			if allowed--; allowed < 0 {
-				return fmt.Errorf("%w: it differs from host-copy's", ErrWrongPicture)
+				return fmt.Errorf("%w: it differs from host-copy's", errWrongPicture)
 			}
 		}
 	}
@@ -174,34 +197,7 @@ func (t Trial) check(c Choice, picture *image.NRGBA) error {
 		}
 	}
 	if missing > len(t.Seen)/20 {
-		return fmt.Errorf("%w: %d of %d sampled points are not in it", ErrWrongPicture, missing, len(t.Seen))
+		return fmt.Errorf("%w: %d of %d sampled points are not in it", errWrongPicture, missing, len(t.Seen))
 	}
 	return nil
-}
-
-// Table times every pair of a path and a rasteriser, and marks the one that is
-// auto's. A pair that cannot be drawn is left out and told to skipped.
-func (t Trial) Table(ctx context.Context, paths []interop.Path, rasters []scene.Raster, auto Choice, skipped func(Choice, error)) ([]state.BenchRow, error) {
-	var rows []state.BenchRow
-	for _, raster := range rasters {
-		for _, path := range paths {
-			c := Choice{path, raster}
-			row, err := t.Row(c)
-			switch {
-			case ctx.Err() != nil:
-				return nil, ctx.Err()
-			case errors.Is(err, ErrWrongPicture) || err != nil && len(paths)*len(rasters) == 1:
-				return nil, fmt.Errorf("%s with the %s rasteriser: %w", path, raster, err)
-			case err != nil:
-				skipped(c, err)
-			default:
-				row.Default = c == auto
-				rows = append(rows, row)
-			}
-		}
-	}
-	if len(rows) == 0 {
-		return nil, errors.New("no path could draw the cloud")
-	}
-	return rows, nil
 }

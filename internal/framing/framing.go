@@ -25,9 +25,10 @@ type Survey struct {
 	// Up is the source's, or a guess.
 	Up scene.Axis
 
-	points    [][3]float64
-	viewpoint [3]float64
-	organized bool
+	// points are the sample, or where that is too thin the corners of the bounds.
+	points, sample [][3]float64
+	viewpoint      [3]float64
+	organized      bool
 	// spacing is the usual distance between neighbouring points.
 	spacing float64
 }
@@ -47,11 +48,11 @@ func Take(frame *capture.Frame, s gpu.StreamOrQueue) (Survey, error) {
 	for _, p := range sample {
 		point := mgl64.Vec3{float64(p.X), float64(p.Y), float64(p.Z)}.Add(cloud.Origin())
 		if v.contains(point) {
-			v.points = append(v.points, point)
+			v.sample = append(v.sample, point)
 		}
 	}
 	const enough = 64
-	if len(v.points) < min(enough, bounds.Valid) {
+	if v.points = v.sample; len(v.points) < min(enough, bounds.Valid) {
 		v.points = Corners(bounds.Min, bounds.Max)
 	}
 	v.Up = cmp.Or(scene.Axis(frame.Info().Up), v.guessUp())
@@ -169,12 +170,7 @@ func (v Survey) measureSpacing() float64 {
 	camera := v.Opening("")
 	v.Fit(&camera, 1)
 	side := max(2, math.Sqrt(float64(len(v.points)))/2)
-	covered := map[[2]int]bool{}
-	for _, p := range v.points {
-		x, y, _ := camera.Project(p, side, side)
-		covered[[2]int{int(x), int(y)}] = true
-	}
-	return camera.PixelSize(side) * math.Sqrt(float64(len(covered))/float64(v.Valid))
+	return camera.PixelSize(side) * math.Sqrt(float64(v.cells(camera, side, side))/float64(v.Valid))
 }
 
 // PointSize returns the size in pixels at which a grid's points close ranks. A
@@ -187,5 +183,29 @@ func (v Survey) PointSize(c scene.Camera, height float64) int {
 	return int(mgl64.Clamp(math.Ceil(0.8*apart), 1, 5))
 }
 
-// Points returns the sample.
-func (v Survey) Points() [][3]float64 { return v.points }
+// Sample returns some of the cloud's valid points.
+func (v Survey) Sample() [][3]float64 { return v.sample }
+
+// Filling returns the camera, tilted up or down, in whose picture the whole cloud covers the most.
+func (v Survey) Filling(aspect float64) (best scene.Camera) {
+	most := -1
+	for pitch := -45.0; pitch <= 45; pitch += 15 {
+		c := v.Opening("")
+		c.Yaw, c.Pitch = 0, pitch
+		v.Fit(&c, aspect)
+		if covered := v.cells(c, 18*aspect, 18); covered > most {
+			best, most = c, covered
+		}
+	}
+	return best
+}
+
+// cells counts the pixels of a coarse picture that the sample covers.
+func (v Survey) cells(c scene.Camera, width, height float64) int {
+	covered := map[[2]int]bool{}
+	for _, p := range v.points {
+		x, y, _ := c.Project(p, width, height)
+		covered[[2]int{int(x), int(y)}] = true
+	}
+	return len(covered)
+}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/pointglass/pointglass/gpu"
@@ -49,6 +50,9 @@ func Open(t testing.TB, o gpu.Options) *gpu.ComputeDevice {
 		}
 		testenv.NoGPU(t, err)
 	}
+	if o.Backend == gpu.CUDA {
+		keepContext()
+	}
 	d, err := gpu.Open(o)
 	if err != nil {
 		t.Fatal(err)
@@ -63,6 +67,9 @@ func Open(t testing.TB, o gpu.Options) *gpu.ComputeDevice {
 	})
 	return d
 }
+
+// keepContext spares each test the half second that CUDA takes to make its primary context.
+var keepContext = sync.OnceFunc(func() { _, _ = gpu.Open(gpu.Options{Backend: gpu.CUDA}) })
 
 // Must returns v, and panics if err is set, which fails the test with a trace to the line.
 func Must[T any](v T, err error) T {

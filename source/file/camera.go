@@ -8,11 +8,10 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/pointglass/pointglass/format"
 	"github.com/pointglass/pointglass/format/intrinsics"
+	"github.com/pointglass/pointglass/source/internal/overrides"
 )
 
 // calibrationTypes are the extensions of files with intrinsics, and whether
@@ -62,7 +61,7 @@ func (j *job) camera() (camera, error) {
 	width, height := j.Depth.Width, j.Depth.Height
 	given := j.Options.Intrinsics
 	var k camera
-	if _, err := os.Stat(given); given != "" && (err == nil || !numberList.MatchString(given)) {
+	if _, err := os.Stat(given); given != "" && (err == nil || !overrides.IsList(given)) {
 		cameras, err := j.readCalibration(given)
 		if err != nil {
 			return k, fmt.Errorf("the intrinsics %w", err)
@@ -77,7 +76,7 @@ func (j *job) camera() (camera, error) {
 	switch {
 	case given != "" && k.source != given:
 		var err error
-		k.Intrinsics, err = parseIntrinsics(given)
+		k.Intrinsics, err = overrides.Intrinsics(given)
 		return k, err
 	case k.source == "":
 		// The first Kinect's, which most tools assume.
@@ -102,22 +101,6 @@ func (j *job) camera() (camera, error) {
 
 func describe(k format.Intrinsics) string {
 	return fmt.Sprintf("fx=%.6g fy=%.6g cx=%.6g cy=%.6g", k.Fx, k.Fy, k.Cx, k.Cy)
-}
-
-var numberList = regexp.MustCompile(`^[-+\d.eE,\s]+$`)
-
-func parseIntrinsics(list string) (format.Intrinsics, error) {
-	var v []float64
-	words := strings.Fields(strings.ReplaceAll(list, ",", " "))
-	for _, word := range words {
-		if n, err := strconv.ParseFloat(word, 64); err == nil {
-			v = append(v, n)
-		}
-	}
-	if len(words) != 4 || len(v) != 4 || v[0] == 0 || v[1] == 0 {
-		return format.Intrinsics{}, fmt.Errorf("the intrinsics %q are not a file, nor the four numbers fx,fy,cx,cy with fx and fy not zero", list)
-	}
-	return format.Intrinsics{Fx: v[0], Fy: v[1], Cx: v[2], Cy: v[3]}, nil
 }
 
 // partOfSet matches the folders whose frames keep their intrinsics one level up.

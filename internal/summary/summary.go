@@ -1,0 +1,90 @@
+// Package summary describes a frame, for `viewer info`.
+package summary
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/pointglass/pointglass/capture"
+)
+
+// Summary has the keys of `viewer info --json`. What does not apply is null.
+type Summary struct {
+	Width    int         `json:"width"`
+	Height   int         `json:"height"`
+	Points   int         `json:"points"`
+	Valid    int         `json:"valid"`
+	Min      *[3]float64 `json:"min"`
+	Max      *[3]float64 `json:"max"`
+	Centroid *[3]float64 `json:"centroid"`
+	MeanRGB  *[3]float64 `json:"mean_rgb"`
+	Frames   *int        `json:"frames"`
+	Unit     string      `json:"unit"`
+	Channels []string    `json:"channels"`
+}
+
+// Of describes a frame of a camera.
+func Of(frame *capture.Frame, camera capture.Camera) (Summary, error) {
+	s := Summary{Unit: "unknown"}
+	if sequence, is := camera.(capture.Sequence); is && sequence.Len() != capture.Endless {
+		s.Frames = new(sequence.Len())
+	}
+	cloud := frame.PointCloud()
+	if cloud == nil {
+		s.Width, s.Height, s.Channels = frame.Frame2D().Extent().Width(), frame.Frame2D().Extent().Height(), []string{"image"}
+		return s, nil
+	}
+	stats, err := cloud.Stats(cloud.Device().StreamOrQueue())
+	if err != nil {
+		return s, err
+	}
+	a, extent := cloud.Arrays(), cloud.Extent()
+	s.Width, s.Height, s.Points, s.Valid = extent.Width(), extent.Height(), extent.Len(), stats.Valid
+	s.Unit, s.Channels = cmp.Or(string(a.Unit), s.Unit), []string{"xyz"}
+	if s.Valid > 0 {
+		s.Min, s.Max, s.Centroid = &stats.Min, &stats.Max, &stats.Centroid
+	}
+	if a.Colors != (capture.Colors{}) {
+		if s.Channels = append(s.Channels, "rgb"); s.Valid > 0 {
+			s.MeanRGB = &stats.MeanRGB
+		}
+	}
+	if a.SNR != nil {
+		s.Channels = append(s.Channels, "snr")
+	}
+	if a.Normals != nil {
+		s.Channels = append(s.Channels, "normals")
+	}
+	for _, scalar := range a.Scalars {
+		s.Channels = append(s.Channels, scalar.Name)
+	}
+	return s, nil
+}
+
+// Print writes the summary for a person.
+func (s Summary) Print(w io.Writer) error {
+	var text strings.Builder
+	line := func(name, format string, values ...any) {
+		fmt.Fprintf(&text, "%-10s"+format+"\n", append([]any{name}, values...)...)
+	}
+	triple := func(name, verb string, v *[3]float64) {
+		if v != nil {
+			line(name, verb+"  "+verb+"  "+verb, v[0], v[1], v[2])
+		}
+	}
+	line("grid", "%d x %d", s.Width, s.Height)
+	line("points", "%d, of which %d are valid", s.Points, s.Valid)
+	line("unit", "%s", s.Unit)
+	triple("min", "%.10g", s.Min)
+	triple("max", "%.10g", s.Max)
+	triple("centroid", "%.10g", s.Centroid)
+	triple("mean rgb", "%.1f", s.MeanRGB)
+	line("channels", "%s", strings.Join(s.Channels, ", "))
+	if s.Frames != nil {
+		line("frames", "%d", *s.Frames)
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
+}

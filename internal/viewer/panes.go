@@ -1,0 +1,151 @@
+package viewer
+
+import (
+	"image"
+	"math"
+	"slices"
+
+	"github.com/pointglass/pointglass/capture"
+	"github.com/pointglass/pointglass/internal/state"
+	"github.com/pointglass/pointglass/render"
+	"github.com/pointglass/pointglass/render/scene"
+)
+
+// pane is a view's picture, and what it was drawn from.
+type pane struct {
+	target render.Target
+	// size is where the view was last laid out.
+	size  image.Point
+	drawn recipe
+	lines []scene.Line
+}
+
+// recipe is all that a picture depends on, but for its lines.
+type recipe struct {
+	frame    *capture.Frame
+	transfer render.Transfer
+	size     image.Point
+	style    scene.Style
+	window   scene.Window
+	camera   scene.Camera
+}
+
+func (v *Viewer) layOut(panes []state.Pane) {
+	for _, p := range panes {
+		v.panes[p.View].size = p.Rect.Size()
+	}
+}
+
+// compose describes a view at a size.
+func (v *Viewer) compose(view state.View, size image.Point, thumbnail bool) (render.Pane, error) {
+	s, status := v.Settings, v.Status.Views[view]
+	if err := v.setRange(status); err != nil {
+		return render.Pane{}, err
+	}
+	p := render.Pane{Target: &v.panes[view].target, Width: size.X, Height: size.Y, Style: status.Style, Flat: view != state.Cloud}
+	if p.Flat {
+		if !thumbnail {
+			p.Window = s.Window
+		}
+		return p, nil
+	}
+	if err := v.frameIfNew(float64(size.X) / float64(size.Y)); err != nil {
+		return render.Pane{}, err
+	}
+	if p.Camera = s.Camera; p.Camera.Distance == 0 {
+		// There is no point to frame yet.
+		p.Camera = v.frames.shape.Opening("")
+	}
+	if p.Style.PointSize = s.PointSize; s.PointSize == 0 || thumbnail {
+		p.Style.PointSize = v.frames.shape.PointSize(p.Camera, float64(size.Y))
+	}
+	if !thumbnail {
+		status.Style.PointSize = p.Style.PointSize
+		p.Lines = overlay(s.Look, math.Max(1, float64(size.Y)/900))
+	}
+	return p, nil
+}
+
+func (v *Viewer) drawPanes(panes []state.Pane) error {
+	var stale []render.Pane
+	var views []state.View
+	transfer := v.transfer()
+	for _, laid := range panes {
+		if v.Status.Views[laid.View].Missing != "" || laid.Rect.Empty() {
+			continue
+		}
+		p, err := v.compose(laid.View, laid.Rect.Size(), laid.Thumbnail)
+		if err != nil {
+			return err
+		}
+		if laid.View == state.Cloud && !laid.Thumbnail {
+			if err := v.timeChoices(p); err != nil {
+				return err
+			}
+		}
+		if old := v.panes[laid.View]; old.drawn != v.recipeOf(p, transfer) || !slices.Equal(old.lines, p.Lines) {
+			stale, views = append(stale, p), append(views, laid.View)
+		}
+	}
+	if len(stale) == 0 {
+		return nil
+	}
+	v.meter.begin(v.renderer)
+	transfer, err := v.render(stale...)
+	if err != nil {
+		return err
+	}
+	v.meter.end(v.renderer.HostBytes(), &v.Status.Speed)
+	for i, view := range views {
+		v.panes[view].drawn, v.panes[view].lines = v.recipeOf(stale[i], transfer), stale[i].Lines
+	}
+	return nil
+}
+
+func (v *Viewer) recipeOf(p render.Pane, t render.Transfer) recipe {
+	return recipe{v.frames.shown, t, image.Pt(p.Width, p.Height), p.Style, p.Window, p.Camera}
+}
+
+// composeShot describes the main view for a file. A size of zero is the
+// view's own: a 2D view's image, pixel for pixel, or fallback for the cloud.
+func (v *Viewer) composeShot(target *render.Target, size, fallback image.Point) (render.Pane, error) {
+	view := v.Status.View
+	if size == (image.Point{}) {
+		if size = fallback; view != state.Cloud && v.Settings.Window == (scene.Window{}) {
+			size = v.Status.Views[view].Size
+		}
+	}
+	shown := v.Status.Views[view].Style.PointSize
+	p, err := v.compose(view, size, false)
+	if laid := v.panes[view].size; laid.Y > 0 && !p.Flat {
+		// The points keep their share of the picture.
+		p.Style.PointSize = min(max(int(math.Round(float64(shown*size.Y)/float64(laid.Y))), 1), scene.MaxPointSize)
+		v.Status.Views[view].Style.PointSize = shown
+	}
+	if p.Target = target; v.Settings.Shot.Transparent {
+		p.Style.Background.A = 0
+	}
+	return p, err
+}
+
+// Picture draws the main view at the screenshot's size, and waits for it.
+func (v *Viewer) Picture() (*image.NRGBA, error) {
+	var target render.Target
+	defer target.Release()
+	p, err := v.composeShot(&target, image.Pt(v.Settings.Shot.Width, v.Settings.Shot.Height), image.Pt(1920, 1080))
+	if err == nil {
+		_, err = v.render(p)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return target.Image()
+}
+
+// Redraw makes the next Draw transfer and draw everything anew, and forgets what the earlier ones cost.
+func (v *Viewer) Redraw() {
+	v.frames.fresh, v.Status.Speed.Samples = v.frames.raw != nil && v.frames.noise == nil, nil
+	for _, p := range v.panes {
+		p.drawn = recipe{}
+	}
+}

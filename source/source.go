@@ -1,0 +1,100 @@
+// Package source opens a camera by name.
+//
+//	camera, err := source.Open(ctx, device, "scan.ply", source.Options{})
+//	defer camera.Close()
+//
+// The packages below this one each open one kind, and link less.
+package source
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/pointglass/pointglass/capture"
+	"github.com/pointglass/pointglass/feed"
+	"github.com/pointglass/pointglass/format"
+	"github.com/pointglass/pointglass/gpu"
+	"github.com/pointglass/pointglass/source/file"
+	"github.com/pointglass/pointglass/source/foxglove"
+	"github.com/pointglass/pointglass/source/internal/overrides"
+	"github.com/pointglass/pointglass/source/realsense"
+	"github.com/pointglass/pointglass/source/recording"
+	"github.com/pointglass/pointglass/source/sim"
+)
+
+// Options override what a source says, or supply what it does not. A kind of
+// source ignores those that do not concern it.
+type Options struct {
+	// Topic chooses among a recording's or a server's topics.
+	Topic string
+	// ColorImage is the file that colours a depth image.
+	ColorImage string
+	// Intrinsics are a depth image's: a file, or "fx,fy,cx,cy".
+	Intrinsics string
+	// DepthScale is a depth image's units a metre.
+	DepthScale float64
+	// LinearColor or SRGBColor states the colour space of a file or of ROS messages.
+	LinearColor, SRGBColor bool
+	// Unit names the unit of a cloud file's coordinates, and does not convert them.
+	Unit capture.Unit
+	// FailFast makes a server's trouble an error of Capture, where it would be a status to wait out.
+	FailFast bool
+	// Progress follows the reading of a file, in bytes. It is called from any goroutine.
+	Progress func(done, total int64)
+}
+
+// Open opens one of:
+//
+//	sim, sim:WxH               the simulated camera; also the empty name
+//	feed, feed:NAME            another process's frames
+//	ws://HOST:PORT, wss://...  a Foxglove WebSocket server, such as ROS 2's foxglove_bridge
+//	realsense[:SERIAL or .bag] a RealSense camera or its recording
+//	FILE, FOLDER               a cloud, a depth image, a picture, a recording, or a sequence of files
+//
+// A file with one of those names is reached as ./sim. ctx covers the opening alone.
+func Open(ctx context.Context, d *gpu.ComputeDevice, name string, o Options) (capture.Camera, error) {
+	kind, rest, _ := strings.Cut(name, ":")
+	switch {
+	case name == "" || name == "sim":
+		return sim.Open(d, sim.Options{})
+	case kind == "sim":
+		width, height, _ := strings.Cut(strings.ToLower(rest), "x")
+		w, _ := strconv.Atoi(width)
+		h, _ := strconv.Atoi(height)
+		if w < 1 || h < 1 {
+			return nil, fmt.Errorf("%s: the grid must be WIDTHxHEIGHT, as in sim:2448x2048", name)
+		}
+		return sim.Open(d, sim.Options{Width: w, Height: h})
+	case kind == "feed":
+		return feed.Subscribe(d, rest)
+	case kind == "realsense" && strings.HasSuffix(strings.ToLower(rest), ".bag"):
+		return realsense.Open(ctx, d, realsense.Options{Bag: rest})
+	case kind == "realsense":
+		return realsense.Open(ctx, d, realsense.Options{Serial: rest})
+	case kind != "ws" && kind != "wss" && !recording.Recognize(name):
+		return file.Open(ctx, d, name, file.Options{
+			ColorImage: o.ColorImage, Intrinsics: o.Intrinsics, DepthScale: o.DepthScale,
+			LinearColor: o.LinearColor, Unit: o.Unit, Progress: o.Progress,
+		})
+	}
+	var intrinsics *format.Intrinsics
+	if o.Intrinsics != "" {
+		given, err := overrides.Intrinsics(o.Intrinsics)
+		if err != nil {
+			return nil, err
+		}
+		intrinsics = &given
+	}
+	if kind == "ws" || kind == "wss" {
+		return foxglove.Open(ctx, d, name, foxglove.Options{
+			Topic: o.Topic, DepthScale: o.DepthScale, Intrinsics: intrinsics,
+			LinearColor: o.LinearColor, SRGBColor: o.SRGBColor, FailFast: o.FailFast,
+		})
+	}
+	return recording.Open(ctx, d, name, recording.Options{
+		Topic: o.Topic, DepthScale: o.DepthScale, Intrinsics: intrinsics,
+		LinearColor: o.LinearColor, SRGBColor: o.SRGBColor, Progress: o.Progress,
+	})
+}

@@ -1,0 +1,114 @@
+package ui
+
+import (
+	"github.com/AllenDang/cimgui-go/imgui"
+
+	"github.com/pointglass/pointglass/internal/state"
+)
+
+// handle is the middle of one face of the crop box.
+type handle struct {
+	axis int
+	high bool
+}
+
+var handles = [...]handle{{0, false}, {0, true}, {1, false}, {1, true}, {2, false}, {2, true}}
+
+// startCrop puts a box that was never placed around the cloud.
+func (u *UI) startCrop() {
+	if crop := &u.s.Filter.Crop; crop.On && crop.Min == crop.Max {
+		u.resetCrop()
+	}
+}
+
+func (u *UI) resetCrop() {
+	crop, f := &u.s.Filter.Crop, u.status.Frame
+	for k := range 3 {
+		margin := u.extent() / 500
+		crop.Min[k], crop.Max[k] = f.Min[k]-margin, f.Max[k]+margin
+	}
+}
+
+// extent is the cloud's longest side, and never zero.
+func (u *UI) extent() float64 {
+	f := u.status.Frame
+	if side := max(f.Max[0]-f.Min[0], f.Max[1]-f.Min[1], f.Max[2]-f.Min[2]); side > 0 {
+		return side
+	}
+	return 1
+}
+
+func (u *UI) face(h handle) *float64 {
+	if h.high {
+		return &u.s.Filter.Crop.Max[h.axis]
+	}
+	return &u.s.Filter.Crop.Min[h.axis]
+}
+
+func (u *UI) handlePosition(h handle) (position [3]float64) {
+	crop := u.s.Filter.Crop
+	for k := range position {
+		position[k] = (crop.Min[k] + crop.Max[k]) / 2
+	}
+	position[h.axis] = *u.face(h)
+	return position
+}
+
+func (u *UI) handleAt(p projection, mouse imgui.Vec2) (nearest handle, found bool) {
+	if p.view != state.Cloud || !u.s.Filter.Crop.On {
+		return nearest, false
+	}
+	reach := u.px(12)
+	for _, h := range handles {
+		if at, inFront := p.ofPosition(u.handlePosition(h)); inFront && length(at.Sub(mouse)) < reach {
+			nearest, found, reach = h, true, length(at.Sub(mouse))
+		}
+	}
+	return nearest, found
+}
+
+// moveHandle moves a face along its axis, as far as the pointer moved that way.
+func (u *UI) moveHandle(p projection, h handle, moved imgui.Vec2) {
+	const probe = 10
+	position, pixel := u.handlePosition(h), u.s.Camera.PixelSize(float64(p.size().Y))
+	from, _ := p.ofPosition(position)
+	position[h.axis] += probe * pixel
+	to, _ := p.ofPosition(position)
+	along := to.Sub(from).Mul(1.0 / probe)
+	// An axis that points at the eye hardly moves on the screen, so there up is away.
+	if length(along) < 0.2 {
+		_, _, forward := u.s.Camera.Basis()
+		along = vec(0, -float32(forward[h.axis]))
+	}
+	face, crop := u.face(h), &u.s.Filter.Crop
+	*face += pixel * float64((moved.X*along.X+moved.Y*along.Y)/max(along.X*along.X+along.Y*along.Y, 0.04))
+	if h.high {
+		*face = max(*face, crop.Min[h.axis])
+	} else {
+		*face = min(*face, crop.Max[h.axis])
+	}
+}
+
+func (u *UI) cropHandles(p projection) {
+	if !u.s.Filter.Crop.On {
+		return
+	}
+	active, isActive := u.handleAt(p, imgui.CurrentIO().MousePos())
+	if u.dragging.kind != noDrag {
+		active, isActive = u.dragging.handle, u.dragging.becomes == handleDrag
+	}
+	list := imgui.WindowDrawList()
+	for _, h := range handles {
+		at, inFront := p.ofPosition(u.handlePosition(h))
+		if !inFront {
+			continue
+		}
+		radius := u.px(6)
+		if isActive && h == active {
+			radius = u.px(8)
+			u.chip(at.Add(vec(0, -u.px(14))), vec(0.5, 1), inkText, axisNames[h.axis]+" "+u.coordinate(*u.face(h)), 0)
+		}
+		list.AddCircleFilled(at, radius+u.px(2), inkBar)
+		list.AddCircleFilled(at, radius, inkOf(state.AxisColors[h.axis]))
+	}
+}

@@ -1,0 +1,179 @@
+package ui
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/AllenDang/cimgui-go/imgui"
+
+	"github.com/pointglass/pointglass/internal/state"
+)
+
+// dialog chooses a file for an action, or with use set for the panels themselves.
+type dialog struct {
+	open, focus  bool
+	kind         state.ActionKind
+	use          func(path string)
+	folder, name string
+	entries      []dirEntry
+	problem      string
+	// replacing is the file that the user has been warned of.
+	replacing string
+}
+
+type dirEntry struct {
+	name   string
+	folder bool
+}
+
+var dialogWords = map[state.ActionKind]struct{ title, hint, verb, name string }{
+	state.Open:           {"Open", "A file, a folder, a saved view, or a source such as feed:NAME or ws://HOST:PORT.", "Open", ""},
+	state.Export:         {"Export the frame", "The name decides the format: .ply, .pcd, .xyz, .csv, .npy, .npz or .png. A PNG is depth if the depth view is shown or its name says so. Filters apply.", "Export", "capture-%s.ply"},
+	state.SaveView:       {"Save the view", "`viewer screenshot SOURCE --view-file FILE` draws the same picture.", "Save", "view-%s.json"},
+	state.StartRecording: {"Record", "Frames are saved as they come from the source, unfiltered, as ROS 2 messages in MCAP.", "Record", "recording-%s.mcap"},
+}
+
+func (u *UI) openDialog(kind state.ActionKind) {
+	d := &u.dialog
+	name := strings.Replace(dialogWords[kind].name, "%s", time.Now().Format("20060102-150405"), 1)
+	*d = dialog{open: true, kind: kind, folder: d.folder, name: name}
+	if d.folder == "" {
+		d.folder, _ = os.Getwd()
+	}
+	d.enter(d.folder)
+}
+
+// pickFile asks for a file to read.
+func (u *UI) pickFile(use func(path string)) {
+	u.openDialog(state.Open)
+	u.dialog.use = use
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func (d *dialog) enter(folder string) {
+	d.folder, d.entries, d.problem, d.focus = filepath.Clean(folder), nil, "", true
+	listed, err := os.ReadDir(d.folder)
+	if err != nil {
+		d.problem = err.Error()
+	}
+	for _, e := range listed {
+		if !strings.HasPrefix(e.Name(), ".") {
+			d.entries = append(d.entries, dirEntry{e.Name(), e.IsDir() || e.Type()&os.ModeSymlink != 0 && isFolder(filepath.Join(d.folder, e.Name()))})
+		}
+	}
+	slices.SortStableFunc(d.entries, func(a, b dirEntry) int {
+		return cmp.Or(cmp.Compare(when(!a.folder, "file"), when(!b.folder, "file")), cmp.Compare(strings.ToLower(a.name), strings.ToLower(b.name)))
+	})
+}
+
+// path returns what was typed as a path, unless it is the name of a live source.
+func (d *dialog) path() string {
+	name := strings.TrimSpace(d.name)
+	if home, err := os.UserHomeDir(); err == nil && (name == "~" || strings.HasPrefix(name, "~/")) {
+		name = home + name[1:]
+	}
+	kind, _, _ := strings.Cut(name, ":")
+	if filepath.IsAbs(name) || d.kind == state.Open && slices.Contains([]string{"sim", "feed", "ws", "wss", "realsense"}, kind) {
+		return name
+	}
+	return filepath.Join(d.folder, name)
+}
+
+func (u *UI) accept() {
+	d := &u.dialog
+	path := d.path()
+	_, missing := os.Stat(path)
+	switch {
+	case isFolder(path):
+		d.name = ""
+		d.enter(path)
+	case d.kind != state.Open && missing == nil && d.replacing != path:
+		d.replacing, d.focus = path, true
+	case d.use != nil:
+		d.open = false
+		d.use(path)
+	default:
+		d.open = false
+		u.doWith(d.kind, path)
+	}
+}
+
+func (u *UI) fileDialog() {
+	d := &u.dialog
+	u.sheet("files", &d.open, vec(640, 500), func() {
+		words := dialogWords[d.kind]
+		u.heading(words.title)
+		note(inkDim, when(d.use == nil, words.hint))
+		if u.button("Up", "Go to the folder above.") {
+			d.enter(filepath.Dir(d.folder))
+		}
+		imgui.SameLine()
+		imgui.TextUnformatted(d.folder)
+		imgui.BeginChildStrV("entries", vec(0, -2*imgui.FrameHeightWithSpacing()-u.px(4)), imgui.ChildFlagsAlwaysUseWindowPadding, 0)
+		u.dialogEntries()
+		imgui.EndChild()
+
+		if d.focus {
+			imgui.SetKeyboardFocusHere()
+			d.focus = false
+		}
+		imgui.SetNextItemWidth(-1)
+		entered := imgui.InputTextWithHint("##name", "Name", &d.name, imgui.InputTextFlagsEnterReturnsTrue|imgui.InputTextFlagsAutoSelectAll, nil)
+		replacing := d.replacing != "" && d.replacing == d.path()
+		if u.toggle(cmp.Or(when(replacing, "Replace"), words.verb), true, "") || entered {
+			u.accept()
+		}
+		imgui.SameLine()
+		if d.kind == state.Open && d.use == nil {
+			if u.button("Play this folder", "Open the folder's files as a sequence, or as a rosbag2 recording.") {
+				d.open = false
+				u.doWith(state.Open, d.folder)
+			}
+			imgui.SameLine()
+		}
+		if imgui.Button("Cancel") || imgui.IsKeyPressedBoolV(imgui.KeyEscape, false) {
+			d.open = false
+		}
+		imgui.SameLine()
+		text(inkWarning, cmp.Or(when(replacing, "That file exists."), d.problem))
+	})
+}
+
+func (u *UI) dialogEntries() {
+	d := &u.dialog
+	entries := d.entries
+	if len(entries) == 0 {
+		text(inkDim, "This folder is empty.")
+	}
+	// Only the rows in sight are laid out: a sequence's folder has thousands.
+	row := imgui.TextLineHeightWithSpacing()
+	first := clamp(int(imgui.ScrollY()/row)-1, 0, len(entries))
+	last := min(first+int(imgui.WindowHeight()/row)+3, len(entries))
+	top := imgui.CursorPosY()
+	for i := first; i < last; i++ {
+		e := entries[i]
+		imgui.SetCursorPosY(top + float32(i)*row)
+		imgui.PushStyleColorU32(imgui.ColText, map[bool]ink{true: inkAccent, false: inkText}[e.folder])
+		picked := entry(i, e.name+when(e.folder, "/"), e.name == d.name)
+		imgui.PopStyleColor()
+		switch {
+		case picked && e.folder:
+			d.enter(filepath.Join(d.folder, e.name))
+			imgui.SetScrollYFloat(0)
+		case picked:
+			d.name = e.name
+		case e.name == d.name && imgui.IsItemHovered() && imgui.IsMouseDoubleClicked(imgui.MouseButtonLeft):
+			u.accept()
+		}
+	}
+	imgui.SetCursorPosY(top + float32(len(entries))*row)
+	imgui.Dummy(vec(0, 0))
+}

@@ -1,0 +1,131 @@
+package ui
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/AllenDang/cimgui-go/imgui"
+
+	"github.com/pointglass/pointglass/capture"
+	"github.com/pointglass/pointglass/internal/state"
+)
+
+var speeds = []string{"0.1", "0.25", "0.5", "1", "2", "4", "10"}
+
+func (u *UI) playOrPause() {
+	source, playback := u.status.Source, &u.s.Playback
+	if playback.Paused = !playback.Paused; source.Ended && source.Length > 1 {
+		playback.Paused = false
+		u.do(state.Seek)
+	}
+}
+
+// iconButton draws a triangle that points in direction, if that is not zero, and so many bars.
+func (u *UI) iconButton(id string, direction float32, bars int, tip string) bool {
+	pressed := imgui.ButtonV(id, vec(u.px(32), 0))
+	u.tip(tip)
+	list, middle, c, half := imgui.WindowDrawList(), itemBox().centre(), imgui.ColorU32Col(imgui.ColText), u.px(5)
+	bar := func(x float32) {
+		list.AddRectFilled(middle.Add(vec(x-u.px(3)/2, -half)), middle.Add(vec(x+u.px(3)/2, half)), c)
+	}
+	if direction != 0 {
+		tail := middle.X - direction*u.px(4+float32(bars))
+		// Clockwise, or the edges are not smoothed.
+		list.AddTriangleFilled(vec(tail, middle.Y-direction*half), vec(tail+direction*u.px(9), middle.Y), vec(tail, middle.Y+direction*half), c)
+	}
+	switch bars {
+	case 1:
+		bar(direction * u.px(5))
+	case 2:
+		bar(-u.px(3))
+		bar(u.px(3))
+	}
+	return pressed
+}
+
+// footer is the timeline.
+func (u *UI) footer() {
+	source := u.status.Source
+	switch source.Length {
+	case 0:
+		return
+	case 1:
+		imgui.AlignTextToFramePadding()
+		text(inkDim, "Drag to orbit, right-drag to pan, scroll to zoom. F1 lists the shortcuts.")
+		return
+	}
+	u.transport()
+	right := u.px(84)
+	if source.Seekable {
+		right += u.px(72)
+	}
+	position := "Frame " + count(source.Position)
+	if source.Length != capture.Endless {
+		right += u.px(70)
+		position = fmt.Sprintf("%s / %s", clockTime(source.Time), clockTime(source.Duration))
+		imgui.SetNextItemWidth(max(u.px(40), imgui.ContentRegionAvail().X-right-textSize(position).X-u.px(16)))
+		if at := source.Position; slider("##timeline", &at, 0, source.Length-1, "Frame %d") {
+			u.ask(state.Action{Kind: state.Seek, Number: at})
+		}
+		imgui.SameLine()
+	}
+	text(inkDim, position)
+	imgui.SameLine()
+	if r := u.status.Recording; r != nil && source.Length == capture.Endless {
+		text(inkFailure, "Recording "+byteSize(r.Bytes))
+		imgui.SameLine()
+	}
+	imgui.SetCursorPosX(imgui.CursorPosX() + max(0, imgui.ContentRegionAvail().X-right))
+	u.pace()
+	imgui.PushStyleColorU32(imgui.ColText, map[bool]ink{true: inkFailure, false: inkText}[u.status.Recording != nil])
+	if imgui.ButtonV(map[bool]string{true: "Stop", false: "Record…"}[u.status.Recording != nil], vec(-1, 0)) {
+		u.toggleRecording()
+	}
+	imgui.PopStyleColor()
+	u.tip("Record the source to an MCAP file (Ctrl+R).")
+}
+
+func (u *UI) transport() {
+	source := u.status.Source
+	if source.Seekable {
+		if u.iconButton("##back", -1, 1, "One frame back (←).") {
+			u.ask(state.Action{Kind: state.Step, Number: -1})
+		}
+		u.beside()
+	}
+	stopped := u.s.Playback.Paused || source.Ended
+	if stopped && u.iconButton("##play", 1, 0, "Play (Space).") || !stopped && u.iconButton("##play", 0, 2, "Pause (Space).") {
+		u.playOrPause()
+	}
+	u.beside()
+	if u.iconButton("##forward", 1, 1, "One more frame, and then pause (→).") {
+		u.ask(state.Action{Kind: state.Step, Number: 1})
+	}
+	imgui.SameLine()
+	if source.CanTrigger {
+		if u.toggle("Capture", true, "Call the camera's capture service.") {
+			u.s.Playback.Paused = false
+			u.do(state.Trigger)
+		}
+		imgui.SameLine()
+	}
+}
+
+func (u *UI) pace() {
+	source, playback := u.status.Source, &u.s.Playback
+	if source.Length != capture.Endless {
+		if u.toggle("Loop", playback.Loop, "Start again after the last frame.") {
+			playback.Loop = !playback.Loop
+		}
+		imgui.SameLine()
+	}
+	if source.Seekable {
+		speed := strconv.FormatFloat(playback.Speed, 'g', -1, 64)
+		imgui.SetNextItemWidth(u.px(68))
+		if choice(u, "speed", &speed, speeds, options[string]{show: func(s string) string { return s + "×" }}) {
+			playback.Speed, _ = strconv.ParseFloat(speed, 64)
+		}
+		u.tip("The pace of playing.")
+		imgui.SameLine()
+	}
+}

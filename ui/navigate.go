@@ -1,0 +1,163 @@
+package ui
+
+import (
+	"image"
+	"math"
+
+	"github.com/AllenDang/cimgui-go/imgui"
+
+	"github.com/pointglass/pointglass/internal/state"
+)
+
+type dragKind int
+
+const (
+	noDrag dragKind = iota
+	// undecided is a press that has not moved yet, and may be a click.
+	undecided
+	orbitDrag
+	panDrag
+	regionDrag
+	handleDrag
+)
+
+// drag is what a held button is doing in a pane.
+type drag struct {
+	kind dragKind
+	// becomes is what undecided turns into.
+	becomes    dragKind
+	view       state.View
+	from, last imgui.Vec2
+	handle     handle
+}
+
+const (
+	orbitPerPixel = 0.3
+	zoomPerNotch  = 1.2
+	// largestPixel is how far an image can be magnified, in screen pixels.
+	largestPixel = 256
+)
+
+func (u *UI) navigate(p projection) {
+	imgui.SetCursorScreenPos(p.min)
+	imgui.InvisibleButtonV("pane "+string(p.view), p.size(), imgui.ButtonFlagsMouseButtonLeft|imgui.ButtonFlagsMouseButtonRight|imgui.ButtonFlagsMouseButtonMiddle)
+	io, d := imgui.CurrentIO(), &u.dragging
+	mouse, hovered := io.MousePos(), imgui.IsItemHovered()
+	pointer := state.Pointer{View: p.view, At: pointOf(mouse.Sub(p.min))}
+	if imgui.IsItemActivated() {
+		u.s.View = p.view
+		*d = drag{kind: undecided, view: p.view, from: mouse, last: mouse}
+		d.becomes = u.dragFor(p)
+	}
+	if d.kind != noDrag && d.view == p.view {
+		if imgui.IsItemActive() {
+			u.drag(p, mouse)
+		} else {
+			if d.kind == undecided && u.tool == measureTool && imgui.IsMouseReleased(imgui.MouseButtonLeft) {
+				u.ask(state.Action{Kind: state.MarkEnd, Pointer: pointer})
+			}
+			*d = drag{}
+		}
+	}
+	if !hovered {
+		return
+	}
+	if d.kind <= undecided {
+		u.in.Hover = pointer
+	}
+	if imgui.IsMouseDoubleClicked(imgui.MouseButtonLeft) && u.tool == moveTool {
+		u.ask(state.Action{Kind: state.Centre, Pointer: pointer})
+	}
+	if notches := io.MouseWheel(); notches != 0 {
+		u.zoom(p, math.Pow(zoomPerNotch, float64(notches)), mouse)
+	}
+}
+
+func (u *UI) dragFor(p projection) dragKind {
+	if !imgui.IsMouseDown(imgui.MouseButtonLeft) || imgui.CurrentIO().KeyShift() {
+		return panDrag
+	}
+	var onHandle bool
+	switch u.dragging.handle, onHandle = u.handleAt(p, u.dragging.from); {
+	case onHandle:
+		return handleDrag
+	case u.tool == regionTool && (p.view == state.Cloud || p.onGrid()):
+		return regionDrag
+	case p.view == state.Cloud:
+		return orbitDrag
+	}
+	return panDrag
+}
+
+func (u *UI) drag(p projection, mouse imgui.Vec2) {
+	d, camera := &u.dragging, &u.s.Camera
+	if d.kind == undecided {
+		if length(mouse.Sub(d.from)) < u.px(3) {
+			return
+		}
+		d.kind = d.becomes
+	}
+	moved := mouse.Sub(d.last)
+	if d.last = mouse; moved == (imgui.Vec2{}) {
+		return
+	}
+	dx, dy := float64(moved.X), float64(moved.Y)
+	switch {
+	case d.kind == orbitDrag:
+		camera.Orbit(dx*orbitPerPixel/float64(u.scale), dy*orbitPerPixel/float64(u.scale))
+	case d.kind == regionDrag:
+		u.ask(state.Action{Kind: state.SetRegion, Area: u.areaBetween(p, d.from, mouse)})
+	case d.kind == handleDrag:
+		u.moveHandle(p, d.handle, moved)
+	case p.view == state.Cloud:
+		camera.Pan(dx, dy, float64(p.size().Y))
+	default:
+		_, _, step := p.place()
+		u.shiftWindow(p, -dx*step, -dy*step)
+	}
+}
+
+func (u *UI) areaBetween(p projection, a, b imgui.Vec2) state.Area {
+	corner := func(at imgui.Vec2) image.Point {
+		if p.view == state.Cloud {
+			return pointOf(at.Sub(p.min))
+		}
+		x, y := p.cellAt(at.Add(vec(0.5, 0.5)))
+		return image.Pt(int(math.Floor(x)), int(math.Floor(y)))
+	}
+	r := image.Rectangle{corner(a), corner(b)}.Canon()
+	r.Max = r.Max.Add(image.Pt(1, 1))
+	if p.view == state.Cloud {
+		return state.Area{Rect: r.Intersect(image.Rectangle{Max: pointOf(p.size())}), Screen: pointOf(p.size()), Camera: u.s.Camera}
+	}
+	return state.Area{Rect: r.Intersect(image.Rectangle{Max: u.status.Views[p.view].Size})}
+}
+
+// shiftWindow moves the middle of a 2D view by cells, but not off the image.
+func (u *UI) shiftWindow(p projection, dx, dy float64) {
+	w, size := &u.s.Window, u.status.Views[p.view].Size
+	w.X, w.Y = clamp(w.X+dx/float64(size.X), -0.5, 0.5), clamp(w.Y+dy/float64(size.Y), -0.5, 0.5)
+}
+
+func (u *UI) zoom(p projection, factor float64, mouse imgui.Vec2) {
+	if p.view == state.Cloud {
+		if u.s.Camera.Distance == 0 {
+			return
+		}
+		// Closing in on the surface under the pointer never passes through it.
+		if tools := u.status.Tools; tools.Hovering && tools.Probe.Valid {
+			u.s.Camera.Focus(tools.Probe.Position)
+		}
+		offset := mouse.Sub(p.centre())
+		u.s.Camera.Zoom(factor, float64(offset.X), float64(offset.Y), float64(p.size().Y))
+		return
+	}
+	w := &u.s.Window
+	x, y := p.cellAt(mouse)
+	_, _, step := p.place()
+	w.Zoom = max(1, max(w.Zoom, 1)*min(factor, step*float64(u.px(largestPixel))))
+	movedX, movedY := p.cellAt(mouse)
+	if u.shiftWindow(p, x-movedX, y-movedY); w.Zoom == 1 {
+		w.Zoom, w.X, w.Y = 0, 0, 0
+	}
+}

@@ -1,0 +1,130 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/AllenDang/cimgui-go/imgui"
+
+	"github.com/pointglass/pointglass/capture"
+	"github.com/pointglass/pointglass/internal/state"
+	"github.com/pointglass/pointglass/source"
+)
+
+// editors hold text that has been typed but not applied.
+type editors struct {
+	// source is for the source named sourceName.
+	source     source.Options
+	sourceName string
+	isFile     bool
+
+	transform, transformProblem string
+	// transformOf is the matrix that the text was made from.
+	transformOf [16]float64
+	// draggingHigh says which of the histogram's limits is held.
+	draggingHigh bool
+}
+
+func (u *UI) sourceSection() {
+	source, frame := u.status.Source, u.status.Frame
+	if e := &u.editors; e.sourceName != source.Name {
+		_, missing := os.Stat(source.Name)
+		e.source, e.sourceName, e.isFile = u.s.Source, source.Name, missing == nil
+	}
+	name := cmp.Or(source.Name, "Pointglass")
+	if name == "sim" || strings.HasPrefix(name, "sim:") {
+		name = "Simulated camera"
+	} else if u.editors.isFile {
+		name = filepath.Base(name)
+	}
+	u.heading(name)
+	u.tip(source.Name)
+	if frame != nil {
+		note(inkDim, describe(frame))
+		for _, line := range frame.Notes {
+			note(inkDim, line)
+		}
+	}
+	if loading := u.status.Loading; loading != "" && frame != nil {
+		note(inkAccent, "Opening "+filepath.Base(loading))
+		imgui.ProgressBarV(float32(u.status.Progress), vec(-1, u.px(6)), " ")
+	}
+	if r := u.status.Recording; r != nil {
+		note(inkFailure, fmt.Sprintf("Recording to %s: %s frames, %s, %s dropped", filepath.Base(r.Path), count(r.Frames), byteSize(r.Bytes), count(r.Dropped)))
+	}
+	u.topics()
+	if len(u.status.Feeds) > 0 {
+		feed := strings.TrimPrefix(source.Name, "feed:")
+		preview := when(feed == source.Name, fmt.Sprintf("%d running", len(u.status.Feeds)))
+		if choiceRow(u, "Feeds", "Programs on this machine that publish frames now.", &feed, u.status.Feeds, options[string]{preview: preview}) {
+			u.doWith(state.Open, "feed:"+feed)
+		}
+	}
+	if u.editors.isFile || strings.Contains(source.Name, "://") {
+		u.section("How it is read", frame != nil && len(frame.Warnings) > 0, u.overrides)
+	}
+}
+
+func describe(f *state.Frame) string {
+	if !f.HasCloud {
+		return fmt.Sprintf("A picture of %d × %d", f.Extent.Width(), f.Extent.Height())
+	}
+	points := count(f.Extent.Len()) + " point" + when(f.Extent.Len() != 1, "s")
+	if f.Extent.Organized() {
+		points = fmt.Sprintf("%d × %d, %s", f.Extent.Width(), f.Extent.Height(), points)
+	}
+	return points + ", " + unitTitles[f.Unit]
+}
+
+var unitTitles = map[capture.Unit]string{"": "unit unknown", capture.Millimeters: "millimetres", capture.Meters: "metres"}
+
+func (u *UI) topics() {
+	source := u.status.Source
+	if len(source.Topics) == 0 {
+		return
+	}
+	var names []string
+	types := map[string]string{}
+	for _, topic := range source.Topics {
+		names, types[topic.Name] = append(names, topic.Name), topic.Type
+	}
+	if choiceRow(u, "Topic", "The cloud or image to show.", &source.Topic, names, options[string]{tips: types}) {
+		u.doWith(state.SetTopic, source.Topic)
+	}
+	u.tip(source.Topic)
+}
+
+func (u *UI) pathRow(name, hint, tip string, value *string) {
+	u.label(name, tip)
+	imgui.SetNextItemWidth(-u.px(34))
+	imgui.InputTextWithHint("##"+name, hint, value, 0, nil)
+	u.beside()
+	if imgui.ButtonV("…##"+name, vec(-1, 0)) {
+		u.pickFile(func(path string) { *value = path })
+	}
+	u.tip("Choose a file.")
+}
+
+func (u *UI) overrides() {
+	o := &u.editors.source
+	if u.editors.isFile {
+		choiceRow(u, "Unit", "Names the unit of a cloud file that does not say. It converts nothing.", &o.Unit, []capture.Unit{"", capture.Millimeters, capture.Meters},
+			options[capture.Unit]{show: func(unit capture.Unit) string { return cmp.Or(when(unit == "", "as the file says"), unitTitles[unit]) }})
+		u.pathRow("Colour image", "found beside it", "The picture that colours a depth image.", &o.ColorImage)
+	}
+	u.pathRow("Intrinsics", "fx,fy,cx,cy or a file", "The camera that took a depth image.", &o.Intrinsics)
+	u.label("Depth scale", "A depth image's units in a metre: 1000 for millimetres. Zero leaves it to the source.")
+	imgui.InputDoubleV("##scale", &o.DepthScale, 0, 0, cmp.Or(when(o.DepthScale == 0, "%g (as found)"), "%g a metre"), 0)
+	o.DepthScale = max(o.DepthScale, 0)
+	space := cmp.Or(when(o.LinearColor, "linear"), when(o.SRGBColor, "sRGB"), "as found")
+	choiceRow(u, "Colour space", "Linear colour looks dark if it is taken for sRGB.", &space, []string{"as found", "sRGB", "linear"}, options[string]{})
+	o.LinearColor, o.SRGBColor = space == "linear", space == "sRGB"
+	u.label("", "")
+	if imgui.ButtonV("Read it again", vec(-1, 0)) {
+		o.Topic = u.s.Source.Topic
+		u.ask(state.Action{Kind: state.Reopen, Source: *o})
+	}
+}

@@ -1,0 +1,73 @@
+package ui
+
+import (
+	"image"
+
+	"github.com/AllenDang/cimgui-go/imgui"
+
+	"github.com/pointglass/pointglass/internal/inspect"
+	"github.com/pointglass/pointglass/internal/state"
+	"github.com/pointglass/pointglass/render/scene"
+)
+
+// projection goes between a pane on the screen and the capture.
+type projection struct {
+	u    *UI
+	view state.View
+	box
+	thumbnail bool
+}
+
+func (p projection) dimensions() (width, height float64) {
+	return float64(p.size().X), float64(p.size().Y)
+}
+
+// place is scene.Window's, for a 2D view.
+func (p projection) place() (left, top, step float64) {
+	window, size := p.u.s.Window, p.u.status.Views[p.view].Size
+	if p.thumbnail {
+		window = scene.Window{}
+	}
+	width, height := p.dimensions()
+	return window.Place(float64(size.X), float64(size.Y), width, height)
+}
+
+// ofCell returns the screen position of image coordinates.
+func (p projection) ofCell(x, y float64) imgui.Vec2 {
+	left, top, step := p.place()
+	return p.min.Add(vec(float32((x-left)/step), float32((y-top)/step)))
+}
+
+// cellAt returns the image coordinates of a screen position.
+func (p projection) cellAt(at imgui.Vec2) (x, y float64) {
+	left, top, step := p.place()
+	return left + float64(at.X-p.min.X)*step, top + float64(at.Y-p.min.Y)*step
+}
+
+func (p projection) ofCells(r image.Rectangle) box {
+	return box{p.ofCell(float64(r.Min.X), float64(r.Min.Y)), p.ofCell(float64(r.Max.X), float64(r.Max.Y))}
+}
+
+func (p projection) ofPosition(position [3]float64) (imgui.Vec2, bool) {
+	width, height := p.dimensions()
+	x, y, inFront := p.u.s.Camera.Project(position, width, height)
+	return p.min.Add(vec(float32(x), float32(y))), inFront
+}
+
+// onGrid says whether the view's pixels are the cloud's cells.
+func (p projection) onGrid() bool {
+	return p.view != state.Cloud && (p.view != state.Color || p.u.status.Frame.ImageIsCloud)
+}
+
+// ofPoint returns where the view shows a point, if it does.
+func (p projection) ofPoint(point inspect.Point) (imgui.Vec2, bool) {
+	if p.view == state.Cloud {
+		at, inFront := p.ofPosition(point.Position)
+		return at, inFront && point.Valid
+	}
+	inView := point.Organized && p.onGrid()
+	if point.Index < 0 {
+		inView = p.view == state.Color
+	}
+	return p.ofCell(float64(point.Pixel.X)+0.5, float64(point.Pixel.Y)+0.5), inView
+}

@@ -1,0 +1,211 @@
+package ui
+
+import (
+	"cmp"
+	"path/filepath"
+
+	"github.com/AllenDang/cimgui-go/imgui"
+
+	"github.com/pointglass/pointglass/internal/state"
+)
+
+const (
+	thumbnailWidth = 128
+	paneGap        = 2
+)
+
+// stage lays the views out.
+func (u *UI) stage(b box) {
+	imgui.WindowDrawList().AddRectFilled(b.min, b.max, inkStage)
+	if u.status.Frame == nil {
+		u.emptyStage(b)
+		return
+	}
+	main := u.status.View
+	var others []state.View
+	for _, view := range state.Views {
+		if u.shows(view) && (view != main || u.s.Layout == state.Split) {
+			others = append(others, view)
+		}
+	}
+	switch {
+	case u.s.Layout == state.Split && len(others) > 1:
+		u.split(b, others)
+	case u.s.Layout == state.Thumbnails && len(others) > 0:
+		b.min.X = u.thumbnails(b, others)
+		fallthrough
+	default:
+		u.pane(main, b, false)
+	}
+	u.banners(b)
+	if u.status.Tools.Hovering && u.dragging.kind == noDrag {
+		u.card(b.min.Add(vec(u.px(12), u.px(12))), u.probeFacts())
+	}
+}
+
+// shows leaves out the channel's image where it would repeat another.
+func (u *UI) shows(view state.View) bool {
+	views := u.status.Views
+	by := views[view].Style.ColorBy
+	repeats := view == state.Channel && (by == views[state.Depth].Style.ColorBy || by == views[state.SNR].Style.ColorBy && views[state.SNR].Missing == "")
+	return views[view].Missing == "" && (!repeats || view == u.status.View)
+}
+
+// split gives the first view the left, and tiles the right with the others.
+func (u *UI) split(b box, views []state.View) {
+	gap, columns := u.px(paneGap), 1+(len(views)-1)/4
+	rows := (len(views) - 2 + columns) / columns
+	divide := floor(b.min.X + b.size().X*(0.8-0.14*float32(columns)))
+	imgui.WindowDrawList().AddRectFilled(b.min, b.max, inkPanel)
+	u.pane(views[0], box{b.min, vec(divide, b.max.Y)}, true)
+	cell := vec((b.max.X-divide)/float32(columns), (b.size().Y+gap)/float32(rows))
+	for i, view := range views[1:] {
+		column, row := float32(i%columns), float32(i/columns)
+		u.pane(view, box{
+			vec(floor(divide+column*cell.X)+gap, floor(b.min.Y+row*cell.Y)),
+			vec(floor(divide+(column+1)*cell.X), floor(b.min.Y+(row+1)*cell.Y)-gap),
+		}, true)
+	}
+}
+
+// thumbnails returns the right edge of its column.
+func (u *UI) thumbnails(b box, views []state.View) float32 {
+	list, margin, caption := imgui.WindowDrawList(), u.px(8), u.px(20)
+	image := u.status.Views[state.Depth].Size
+	aspect := clamp(float32(image.Y)/float32(max(image.X, 1)), 0.4, 1)
+	height := max(1, floor(min(u.px(thumbnailWidth)*aspect, (b.size().Y-margin)/float32(len(views))-caption-margin)))
+	size, at := vec(floor(height/aspect), height), b.min.Add(vec(margin, margin))
+	right := at.X + size.X + margin
+	list.AddRectFilled(b.min, vec(right, b.max.Y), inkPanel)
+	for _, view := range views {
+		picture := boxAt(at, size)
+		u.picture(view, picture, true)
+		imgui.SetCursorScreenPos(at)
+		if imgui.InvisibleButton("thumbnail "+string(view), size.Add(vec(0, caption))) {
+			u.s.View = view
+		}
+		edge := inkLine
+		if imgui.IsItemHovered() {
+			edge = inkAccent
+		}
+		list.AddRect(picture.min, picture.max, edge)
+		list.PushClipRectV(picture.min, picture.max, true)
+		u.markProbe(projection{u, view, picture, true})
+		list.PopClipRect()
+		withFont(u.regular, fontSmall, func() { list.AddTextVec2(vec(at.X, picture.max.Y+u.px(4)), inkDim, u.paneTitle(view)) })
+		at.Y += size.Y + caption + margin
+	}
+	return right
+}
+
+func (u *UI) paneTitle(view state.View) string {
+	if view == state.Channel {
+		return title(u.status.Views[view].Style.ColorBy)
+	}
+	return title(view)
+}
+
+// picture shows a view's texture, and asks for it to be drawn at that size.
+func (u *UI) picture(view state.View, b box, thumbnail bool) {
+	name := u.status.Views[view].Texture
+	if u.textures[name] == nil {
+		u.textures[name] = imgui.NewTextureRefTextureID(imgui.TextureID(name))
+	}
+	imgui.WindowDrawList().AddImage(*u.textures[name], b.min, b.max)
+	u.in.Panes = append(u.in.Panes, state.Pane{View: view, Rect: b.rect(), Thumbnail: thumbnail})
+}
+
+func (u *UI) pane(view state.View, b box, captioned bool) {
+	if b.size().X < 1 || b.size().Y < 1 {
+		return
+	}
+	u.picture(view, b, false)
+	p, list := projection{u, view, b, false}, imgui.WindowDrawList()
+	u.navigate(p)
+	list.PushClipRectV(b.min, b.max, true)
+	defer list.PopClipRect()
+	if view == state.Cloud {
+		u.compass(p)
+		u.cropHandles(p)
+	} else if view == u.status.View {
+		u.pixelValues(p)
+	}
+	u.markRegion(p)
+	u.markDistance(p)
+	u.markProbe(p)
+	u.legend(p)
+	if captioned {
+		c := map[bool]ink{true: inkAccent, false: inkDim}[view == u.status.View]
+		withFont(u.regular, fontSmall, func() { u.chip(vec(b.max.X-u.px(8), b.min.Y+u.px(8)), vec(1, 0), c, u.paneTitle(view), 0) })
+	}
+}
+
+// chip is text on a dark plate. pivot says which of its points is at the given one.
+func (u *UI) chip(at, pivot imgui.Vec2, c ink, s string, wrap float32) box {
+	padding := vec(u.px(7), u.px(4))
+	size := imgui.CalcTextSizeV(s, false, wrap).Add(padding.Mul(2))
+	b := boxAt(vec(floor(at.X-pivot.X*size.X), floor(at.Y-pivot.Y*size.Y)), size)
+	list := imgui.WindowDrawList()
+	list.AddRectFilledV(b.min, b.max, faded(inkBar, 0.86), u.px(4), 0)
+	list.AddTextFontPtrV(imgui.CurrentFont(), imgui.FontSize(), b.min.Add(padding), c, s, wrap, nil)
+	return b
+}
+
+// card is a table of facts on a dark plate.
+func (u *UI) card(at imgui.Vec2, facts []fact) {
+	var names, values float32
+	for _, f := range facts {
+		names, values = max(names, textSize(f.name).X), max(values, textSize(f.value).X)
+	}
+	// A width in steps holds still while the digits change.
+	padding, row, step := u.px(10), imgui.TextLineHeight()+u.px(4), u.px(24)
+	values = step * floor(values/step+1)
+	list := imgui.WindowDrawList()
+	list.AddRectFilledV(at, at.Add(vec(names+values+3*padding, row*float32(len(facts))+2*padding-u.px(4))), faded(inkBar, 0.88), u.px(6), 0)
+	for i, f := range facts {
+		line := at.Add(vec(padding, padding+row*float32(i)))
+		list.AddTextVec2(line, inkDim, f.name)
+		list.AddTextVec2(line.Add(vec(names+padding+values-textSize(f.value).X, 0)), inkText, f.value)
+	}
+}
+
+var toolHints = map[tool]string{
+	measureTool: "Click two points. Esc leaves the tool.",
+	regionTool:  "Drag a rectangle. Esc leaves the tool.",
+}
+
+// banners say, over the picture, what the user must know to read it.
+func (u *UI) banners(b box) {
+	at := vec(b.centre().X, b.min.Y+u.px(12))
+	show := func(c ink, s string) {
+		if s != "" {
+			at.Y = u.chip(at, vec(0.5, 0), c, s, b.size().X*0.6).max.Y + u.px(4)
+		}
+	}
+	show(inkWarning, u.status.Source.Notice)
+	for _, warning := range u.status.Frame.Warnings {
+		show(inkWarning, warning)
+	}
+	if f := u.status.Frame; f.HasCloud && u.s.Camera.Distance == 0 {
+		show(inkWarning, "This frame has no valid point.")
+	}
+	show(inkText, toolHints[u.tool])
+}
+
+func (u *UI) emptyStage(b box) {
+	width := min(u.px(420), b.size().X-u.px(24))
+	heading, detail := "Nothing is open", "Drop a file here, or press Ctrl+O."
+	if name := u.status.Loading; name != "" {
+		heading, detail = "Opening "+filepath.Base(name), ""
+	} else if source := u.status.Source; source.Name != "" {
+		heading, detail = "Waiting for "+source.Name, cmp.Or(source.Notice, when(source.CanTrigger, "Press Capture below to take a frame."), "No frame has arrived yet.")
+	}
+	imgui.SetCursorScreenPos(b.centre().Sub(vec(width/2, u.px(48))))
+	imgui.BeginChildStrV("empty", vec(width, u.px(200)), 0, 0)
+	u.heading(heading)
+	note(inkDim, detail)
+	if u.status.Loading != "" {
+		imgui.ProgressBarV(float32(u.status.Progress), vec(-1, u.px(6)), " ")
+	}
+	imgui.EndChild()
+}

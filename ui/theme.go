@@ -1,0 +1,105 @@
+package ui
+
+import (
+	"image/color"
+	"unsafe"
+
+	"github.com/AllenDang/cimgui-go/imgui"
+	"golang.org/x/image/font/gofont/gomedium"
+	"golang.org/x/image/font/gofont/goregular"
+)
+
+// ink is a colour as ImGui's draw lists take it, red in the low byte.
+type ink = uint32
+
+func rgb(hex uint32) ink { return 0xff000000 | hex>>16 | hex&0xff00 | hex&0xff<<16 }
+
+func inkOf(c color.NRGBA) ink { return ink(c.R) | ink(c.G)<<8 | ink(c.B)<<16 | ink(c.A)<<24 }
+
+func faded(c ink, alpha float32) ink { return c&0xffffff | ink(alpha*255)<<24 }
+
+var (
+	inkStage   = rgb(0x161c22)
+	inkPanel   = rgb(0x1f262e)
+	inkBar     = rgb(0x11161b)
+	inkControl = rgb(0x2d3641)
+	inkHovered = rgb(0x394553)
+	inkLine    = rgb(0x343e4a)
+	inkText    = rgb(0xe4e9ef)
+	inkDim     = rgb(0x94a1b0)
+	inkAccent  = rgb(0x5cb2ff)
+	inkChosen  = rgb(0x28598a)
+	inkGood    = rgb(0x52d18f)
+	inkWarning = rgb(0xffc454)
+	inkFailure = rgb(0xff7570)
+)
+
+// Font sizes at scale 1.
+const (
+	fontSmall  = 12
+	fontNormal = 14
+	fontTitle  = 17
+	fontFigure = 24
+)
+
+func (u *UI) loadFonts() {
+	load := func(ttf []byte) *imgui.Font {
+		config := imgui.NewFontConfig()
+		defer config.Destroy()
+		// The fonts are in the program's own image, which never moves.
+		config.SetFontDataOwnedByAtlas(false)
+		return imgui.CurrentIO().Fonts().AddFontFromMemoryTTFV(uintptr(unsafe.Pointer(&ttf[0])), int32(len(ttf)), fontNormal, config, nil)
+	}
+	u.regular, u.medium = load(goregular.TTF), load(gomedium.TTF)
+}
+
+// px scales a length, to whole pixels.
+func (u *UI) px(length float32) float32 { return floor(length*u.scale + 0.5) }
+
+// SetScale sizes the interface. Call it before ImGui's NewFrame.
+func (u *UI) SetScale(scale float32) {
+	if scale == u.scale {
+		return
+	}
+	u.scale = scale
+	style := imgui.CurrentStyle()
+	style.SetFontSizeBase(fontNormal)
+	style.SetFontScaleDpi(scale)
+	style.SetWindowPadding(vec(u.px(12), u.px(10)))
+	style.SetFramePadding(vec(u.px(9), u.px(5)))
+	style.SetItemSpacing(vec(u.px(8), u.px(6)))
+	style.SetItemInnerSpacing(vec(u.px(7), u.px(4)))
+	style.SetCellPadding(vec(u.px(4), u.px(2)))
+	style.SetIndentSpacing(u.px(14))
+	style.SetScrollbarSize(u.px(11))
+	style.SetGrabMinSize(u.px(10))
+	style.SetWindowRounding(u.px(7))
+	style.SetPopupRounding(u.px(6))
+	style.SetChildRounding(u.px(4))
+	style.SetFrameRounding(u.px(4))
+	style.SetGrabRounding(u.px(3))
+	style.SetScrollbarRounding(u.px(6))
+	style.SetDisabledAlpha(0.42)
+
+	colors := style.Colors()
+	for c, parts := range map[ink][]imgui.Col{
+		inkText:    {imgui.ColText},
+		inkDim:     {imgui.ColTextDisabled},
+		inkPanel:   {imgui.ColWindowBg, imgui.ColPopupBg, imgui.ColScrollbarBg},
+		inkBar:     {imgui.ColMenuBarBg, imgui.ColTitleBg, imgui.ColTitleBgActive},
+		inkStage:   {imgui.ColChildBg},
+		inkLine:    {imgui.ColBorder, imgui.ColSeparator},
+		inkControl: {imgui.ColFrameBg, imgui.ColButton},
+		inkHovered: {imgui.ColFrameBgHovered, imgui.ColFrameBgActive, imgui.ColButtonHovered, imgui.ColHeaderHovered, imgui.ColScrollbarGrab},
+		inkChosen:  {imgui.ColButtonActive, imgui.ColHeader, imgui.ColHeaderActive, imgui.ColTextSelectedBg, imgui.ColScrollbarGrabHovered},
+		inkAccent:  {imgui.ColCheckMark, imgui.ColSliderGrabActive, imgui.ColPlotHistogram, imgui.ColScrollbarGrabActive, imgui.ColNavCursor},
+
+		faded(inkAccent, 0.55): {imgui.ColSliderGrab},
+		faded(inkBar, 0.7):     {imgui.ColModalWindowDimBg},
+	} {
+		for _, part := range parts {
+			colors[part] = imgui.ColorConvertU32ToFloat4(c)
+		}
+	}
+	style.SetColors(&colors)
+}

@@ -1,0 +1,69 @@
+package ui
+
+import (
+	"fmt"
+
+	"github.com/AllenDang/cimgui-go/imgui"
+
+	"github.com/pointglass/pointglass/internal/state"
+)
+
+// tool is what the left button does.
+type tool int
+
+const (
+	moveTool tool = iota
+	measureTool
+	regionTool
+)
+
+// pickTool puts a tool down if it is in hand.
+func (u *UI) pickTool(t tool) {
+	if u.tool == t || !u.status.Frame.HasCloud {
+		t = moveTool
+	}
+	u.tool = t
+}
+
+func (u *UI) toolbar() {
+	if u.status.Frame == nil {
+		return
+	}
+	for i, view := range state.Views {
+		status := u.status.Views[view]
+		if view == state.Channel && status.Missing != "" {
+			continue
+		}
+		u.unless(status.Missing, func() {
+			if u.toggle(title(view), view == u.status.View, when(status.Missing == "", fmt.Sprintf("Key %d", i+1))) {
+				u.s.View = view
+			}
+		})
+		u.beside()
+	}
+	imgui.SameLineV(0, u.px(22))
+	u.unless(u.status.Views[state.Cloud].Missing, func() {
+		if u.toggle("Distance", u.tool == measureTool, "Click two points to measure between them (M).") {
+			u.pickTool(measureTool)
+		}
+		u.beside()
+		if u.toggle("Region", u.tool == regionTool, "Drag a rectangle for its depth, noise and flatness (R).") {
+			u.pickTool(regionTool)
+		}
+		u.beside()
+		if u.toggle("Crop", u.s.Filter.Crop.On, "Keep what is inside a box, whose handles you drag (C).") {
+			u.s.Filter.Crop.On = !u.s.Filter.Crop.On
+			u.startCrop()
+		}
+	})
+	imgui.SameLineV(0, u.px(22))
+	if u.button("Fit", "Bring the whole capture into view, but for its outliers (F).") {
+		u.do(state.Fit)
+	}
+	imgui.SameLine()
+	if width, room := u.px(150), imgui.ContentRegionAvail().X; room >= width {
+		imgui.SetCursorPosX(imgui.CursorPosX() + room - width)
+		imgui.SetNextItemWidth(width)
+		choice(u, "layout", &u.s.Layout, state.Layouts, options[string]{show: func(name string) string { return layoutTitles[name] }})
+	}
+}

@@ -1,0 +1,200 @@
+package ui
+
+// Text from outside goes through text, note, choice and entry alone. ImGui's
+// other calls read % as a format and hide what follows ##.
+
+import (
+	"github.com/AllenDang/cimgui-go/imgui"
+)
+
+const labelWidth = 96
+
+func text(c ink, s string) {
+	imgui.PushStyleColorU32(imgui.ColText, c)
+	imgui.TextUnformatted(s)
+	imgui.PopStyleColor()
+}
+
+// note is text that wraps at the window's edge.
+func note(c ink, s string) {
+	imgui.PushTextWrapPos()
+	text(c, s)
+	imgui.PopTextWrapPos()
+}
+
+func textSize(s string) imgui.Vec2 { return imgui.CalcTextSizeV(s, false, -1) }
+
+func withFont(font *imgui.Font, size float32, content func()) {
+	imgui.PushFont(font, size)
+	content()
+	imgui.PopFont()
+}
+
+// tip explains the last item, even a greyed one.
+func (u *UI) tip(s string) {
+	if s == "" || !imgui.IsItemHoveredV(imgui.HoveredFlagsForTooltip|imgui.HoveredFlagsAllowWhenDisabled) || !imgui.BeginTooltip() {
+		return
+	}
+	imgui.PushTextWrapPosV(u.px(320))
+	imgui.TextUnformatted(s)
+	imgui.PopTextWrapPos()
+	imgui.EndTooltip()
+}
+
+// unless greys content if there is a reason, and gives it as the tooltip.
+func (u *UI) unless(reason string, content func()) {
+	if reason == "" {
+		content()
+		return
+	}
+	imgui.BeginDisabled()
+	imgui.BeginGroup()
+	content()
+	imgui.EndGroup()
+	imgui.EndDisabled()
+	u.tip(reason)
+}
+
+func when(condition bool, s string) string {
+	if condition {
+		return s
+	}
+	return ""
+}
+
+func (u *UI) section(name string, open bool, content func()) {
+	imgui.Dummy(vec(0, u.px(1)))
+	imgui.Separator()
+	var flags imgui.TreeNodeFlags
+	if open {
+		flags = imgui.TreeNodeFlagsDefaultOpen
+	}
+	imgui.PushStyleColorU32(imgui.ColHeader, 0)
+	imgui.PushStyleVarVec2(imgui.StyleVarFramePadding, vec(u.px(4), u.px(3)))
+	imgui.PushFont(u.medium, 0)
+	open = imgui.CollapsingHeaderTreeNodeFlagsV(name, flags)
+	imgui.PopFont()
+	imgui.PopStyleVar()
+	imgui.PopStyleColor()
+	if open {
+		imgui.PushIDStr(name)
+		content()
+		imgui.PopID()
+	}
+}
+
+// label starts a row. The next item fills the rest of it.
+func (u *UI) label(name, tip string) {
+	start := imgui.CursorPosX()
+	imgui.AlignTextToFramePadding()
+	text(inkDim, name)
+	u.tip(tip)
+	imgui.SameLineV(start+u.px(labelWidth), 0)
+	imgui.SetNextItemWidth(-1)
+}
+
+// facts is a table of names and values.
+func (u *UI) facts(facts []fact) {
+	imgui.PushStyleVarY(imgui.StyleVarItemSpacing, u.px(3))
+	start := imgui.CursorPosX()
+	for _, f := range facts {
+		text(inkDim, f.name)
+		imgui.SameLineV(start+max(u.px(labelWidth), textSize(f.name).X+u.px(8)), 0)
+		note(inkText, f.value)
+	}
+	imgui.PopStyleVar()
+	imgui.Spacing()
+}
+
+// entry is a line of a menu or list.
+func entry(id int, name string, chosen bool) bool {
+	at := imgui.CursorScreenPos()
+	imgui.PushIDInt(int32(id))
+	defer imgui.PopID()
+	picked := imgui.SelectableBoolV("##entry", chosen, imgui.SelectableFlags(imgui.SelectableFlagsSpanAvailWidth), textSize(name))
+	imgui.WindowDrawList().AddTextVec2(at, imgui.ColorU32Col(imgui.ColText), name)
+	return picked
+}
+
+// options describe the names of a choice. Each may be nil.
+type options[T ~string] struct {
+	show func(T) string
+	// tips explain, and reasons say why a name cannot be chosen.
+	tips, reasons map[string]string
+	// preview replaces the chosen name while the list is closed.
+	preview string
+}
+
+// choice is a drop-down list, and says whether a name was picked.
+func choice[T ~string](u *UI, id string, value *T, names []T, o options[T]) (picked bool) {
+	if o.show == nil {
+		o.show = func(name T) string { return string(name) }
+	}
+	if o.preview == "" {
+		o.preview = o.show(*value)
+	}
+	list, frame := imgui.WindowDrawList(), boxAt(imgui.CursorScreenPos(), vec(imgui.CalcItemWidth(), imgui.FrameHeight()))
+	if imgui.BeginComboV("##"+id, "", imgui.ComboFlagsNoArrowButton|imgui.ComboFlagsHeightLarge) {
+		for i, name := range names {
+			reason := o.reasons[string(name)]
+			u.unless(reason, func() {
+				if entry(i, o.show(name), name == *value) {
+					*value, picked = name, true
+				}
+			})
+			u.tip(when(reason == "", o.tips[string(name)]))
+		}
+		imgui.EndCombo()
+	}
+	c, arrow := imgui.ColorU32Col(imgui.ColText), vec(frame.max.X-u.px(13), frame.centre().Y)
+	list.PushClipRectV(frame.min, vec(arrow.X-u.px(9), frame.max.Y), true)
+	list.AddTextVec2(frame.min.Add(imgui.CurrentStyle().FramePadding()), c, o.preview)
+	list.PopClipRect()
+	list.AddTriangleFilled(arrow.Add(vec(-u.px(4), -u.px(2))), arrow.Add(vec(u.px(4), -u.px(2))), arrow.Add(vec(0, u.px(3))), imgui.ColorU32Col(imgui.ColTextDisabled))
+	return picked
+}
+
+// choiceRow is a choice after its label.
+func choiceRow[T ~string](u *UI, name, tip string, value *T, names []T, o options[T]) bool {
+	u.label(name, tip)
+	return choice(u, name, value, names, o)
+}
+
+// toggle is a button that shows whether it is the chosen one.
+func (u *UI) toggle(name string, on bool, tip string) bool {
+	if on {
+		imgui.PushStyleColorU32(imgui.ColButton, inkChosen)
+		imgui.PushStyleColorU32(imgui.ColButtonHovered, inkChosen)
+		defer imgui.PopStyleColorV(2)
+	}
+	return u.button(name, tip)
+}
+
+func (u *UI) button(name, tip string) bool {
+	pressed := imgui.Button(name)
+	u.tip(tip)
+	return pressed
+}
+
+func (u *UI) check(name string, value *bool, tip string) bool {
+	imgui.PushStyleVarY(imgui.StyleVarFramePadding, u.px(2))
+	changed := imgui.Checkbox(name, value)
+	imgui.PopStyleVar()
+	u.tip(tip)
+	return changed
+}
+
+// slider edits a whole number.
+func slider(id string, value *int, low, high int, format string) bool {
+	v := int32(*value)
+	changed := imgui.SliderIntV(id, &v, int32(low), int32(high), format, imgui.SliderFlagsAlwaysClamp)
+	*value = int(v)
+	return changed
+}
+
+// share returns the width of each of n items that fill the row.
+func (u *UI) share(n int) float32 {
+	return floor((imgui.ContentRegionAvail().X - float32(n-1)*u.px(4)) / float32(n))
+}
+
+func (u *UI) beside() { imgui.SameLineV(0, u.px(4)) }

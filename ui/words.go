@@ -1,0 +1,132 @@
+package ui
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pointglass/pointglass/capture"
+	"github.com/pointglass/pointglass/internal/field"
+	"github.com/pointglass/pointglass/internal/state"
+	"github.com/pointglass/pointglass/render/scene"
+)
+
+var titles = map[string]string{
+	string(state.Cloud): "Cloud", string(state.Color): "Colour", string(state.Channel): "Channel",
+	state.ByDepth: "Depth", field.SNR: "SNR", scene.ByNormals: "Normals", scene.ByRGB: "RGB", scene.ByNothing: "Plain",
+	field.X: "X", field.Y: "Y", field.Z: "Z", field.Range: "Range",
+	state.ByDeviation: "Depth deviation", state.ByDropout: "Dropout rate", state.ByDifference: "Depth difference",
+}
+
+// title names a view or a field. A channel keeps its own name.
+func title[T ~string](name T) string {
+	if known, found := titles[string(name)]; found {
+		return known
+	}
+	return string(name)
+}
+
+func sentence(s string) string {
+	if s == "" {
+		return s
+	}
+	return strings.ToUpper(s[:1]) + s[1:]
+}
+
+func count(n int) string {
+	digits := strconv.Itoa(n)
+	for i := len(digits) - 3; i > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+func byteSize[T int | int64](n T) string {
+	switch {
+	case n < 1e3:
+		return fmt.Sprintf("%d bytes", n)
+	case n < 1e6:
+		return fmt.Sprintf("%.0f kB", float64(n)/1e3)
+	case n < 1e9:
+		return fmt.Sprintf("%.1f MB", float64(n)/1e6)
+	}
+	return fmt.Sprintf("%.1f GB", float64(n)/1e9)
+}
+
+func milliseconds(d time.Duration) string {
+	ms := d.Seconds() * 1e3
+	return fmt.Sprintf("%.*f ms", decimals(ms, 3, 2), ms)
+}
+
+func clockTime(d time.Duration) string {
+	tenths := int(d / (time.Second / 10))
+	return fmt.Sprintf("%d:%02d.%d", tenths/600, tenths/10%60, tenths%10)
+}
+
+// decimals returns how many give a magnitude so many significant digits, up to most.
+func decimals(magnitude float64, digits, most int) int {
+	if magnitude = math.Abs(magnitude); !(magnitude > 0) || math.IsInf(magnitude, 0) {
+		return min(most, digits-1)
+	}
+	return clamp(digits-1-int(math.Floor(math.Log10(magnitude))), 0, most)
+}
+
+func (u *UI) unit() capture.Unit { return u.status.Frame.Unit }
+
+func withUnit(number string, unit capture.Unit) string {
+	if unit == "" {
+		return number
+	}
+	return number + " " + string(unit)
+}
+
+// places is the decimals of a coordinate: those of a hundredth of a millimetre,
+// or of a hundred-thousandth of a cloud whose unit is unknown.
+func (u *UI) places() int {
+	switch u.unit() {
+	case capture.Millimeters:
+		return 2
+	case capture.Meters:
+		return 5
+	}
+	f := u.status.Frame
+	return max(3, decimals(max(f.Max[0]-f.Min[0], f.Max[1]-f.Min[1], f.Max[2]-f.Min[2]), 6, 9))
+}
+
+func (u *UI) coordinate(v float64) string {
+	return withUnit(strconv.FormatFloat(v, 'f', u.places(), 64), u.unit())
+}
+
+// small writes a length that may be far below the cloud's size, such as noise.
+func (u *UI) small(v float64) string {
+	unit := u.unit()
+	if unit == capture.Meters && math.Abs(v) < 0.1 {
+		v, unit = v*1000, capture.Millimeters
+	}
+	return withUnit(strconv.FormatFloat(v, 'f', decimals(v, 3, 9), 64), unit)
+}
+
+// fieldValue writes a value of a legend's field, to a thousandth of span.
+func (u *UI) fieldValue(l *state.Legend, v, span float64) string {
+	if l.Field == state.ByDropout {
+		return fmt.Sprintf("%.0f%%", 100*v)
+	}
+	number := strconv.FormatFloat(v, 'f', decimals(span, 3, 9), 64)
+	if l.Length {
+		return withUnit(number, u.unit())
+	}
+	return number
+}
+
+// fact is a line of a table.
+type fact struct{ name, value string }
+
+func factsText(facts []fact) string {
+	var text strings.Builder
+	for _, f := range facts {
+		fmt.Fprintf(&text, "%s\t%s\n", f.name, f.value)
+	}
+	return text.String()
+}
