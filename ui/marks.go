@@ -17,8 +17,14 @@ import (
 // outlined draws a line that shows on light and dark alike.
 func (u *UI) outlined(c ink, points ...imgui.Vec2) {
 	list := imgui.WindowDrawList()
-	list.AddPolyline(&points[0], int32(len(points)), faded(inkBar, 0.7), 0, 4*u.scale)
-	list.AddPolyline(&points[0], int32(len(points)), c, 0, 2*u.scale)
+	stroke := func(c ink, width float32) {
+		for _, point := range points {
+			list.PathLineTo(point)
+		}
+		list.PathStrokeV(c, 0, width*u.scale)
+	}
+	stroke(faded(inkBar, 0.7), 4)
+	stroke(c, 2)
 }
 
 func (u *UI) ring(at imgui.Vec2, c ink) {

@@ -147,7 +147,7 @@ func (u *UI) chip(at, pivot imgui.Vec2, c ink, s string, wrap float32) box {
 	b := boxAt(vec(floor(at.X-pivot.X*size.X), floor(at.Y-pivot.Y*size.Y)), size)
 	list := imgui.WindowDrawList()
 	list.AddRectFilledV(b.min, b.max, faded(inkBar, 0.86), u.px(4), 0)
-	list.AddTextFontPtrV(imgui.CurrentFont(), imgui.FontSize(), b.min.Add(padding), c, s, wrap, nil)
+	list.AddTextFontPtrV(imgui.CurrentFont(), imgui.FontSize(), b.min.Add(padding), c, s, wrap, &imgui.Vec4{X: b.min.X, Y: b.min.Y, Z: b.max.X, W: b.max.Y})
 	return b
 }
 

@@ -105,7 +105,9 @@ func (v *Viewer) resolveViews() error {
 	for _, view := range state.Views {
 		status := v.Status.Views[view]
 		status.Missing, status.Size = "", sizeOf(v.Status.Frame.Extent)
-		status.Style = scene.Style{ColorBy: by, Colormap: s.Colormap, Background: Background, Low: status.Style.Low, High: status.Style.High}
+		// The limits and the point size are set when the view is drawn.
+		old := status.Style
+		status.Style = scene.Style{ColorBy: by, Colormap: s.Colormap, Background: Background, Low: old.Low, High: old.High, PointSize: old.PointSize}
 		switch {
 		case view == state.Color && picture == nil:
 			status.Missing = "This capture has no colour image."
