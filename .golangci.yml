@@ -9,8 +9,6 @@ linters:
     - copyloopvar
     - gocheckcompilerdirectives
     - nolintlint
-    - unconvert
-    - wastedassign
 
 issues:
   max-issues-per-linter: 0
