@@ -12,10 +12,10 @@ import (
 )
 
 // Cost is what one Draw took, by the device's events and GL's timers. The time
-// in which the GPU changes between the two APIs is in neither.
+// in which the GPU changes between the two APIs, which every path pays, is left out.
 type Cost struct {
-	// Transfer runs from the mapping of the buffers until GL has their
-	// contents. It includes the kernels that write them.
+	// Transfer is the mapping and unmapping of the buffers, the kernels that
+	// write them, and the copies until GL has their contents.
 	Transfer time.Duration
 	// Draw is the compute rasteriser's projection and GL's drawing.
 	Draw time.Duration
@@ -49,9 +49,9 @@ type clock struct {
 
 	wanted, running, uncollected bool
 	hostBytes                    int
-	// An upload from the host happens on the host, where GL's timers do not look.
-	uploadStart time.Time
-	upload      time.Duration
+	// Mapping, and a copy through the host, take time where neither clock looks.
+	uploadStart     time.Time
+	mapping, upload time.Duration
 }
 
 func (c *clock) open(d *gpu.ComputeDevice) (err error) {
@@ -84,11 +84,23 @@ func (c *clock) stamp(mark int) {
 	}
 }
 
-func (c *clock) start(frame *capture.Frame, s gpu.StreamOrQueue) error {
+func (c *clock) start(s gpu.StreamOrQueue) {
 	c.running, c.wanted, c.stream = c.wanted && !c.uncollected, false, s
+	if c.running {
+		c.mapping = 0
+	}
+}
+
+func (c *clock) addMapping(began time.Time) {
+	if c.running {
+		c.mapping += time.Since(began)
+	}
+}
+
+func (c *clock) beginProjection(frame *capture.Frame) error {
 	if cloud := frame.PointCloud(); c.running && cloud != nil {
 		// The wait for the capture is the capture's time.
-		points, err := cloud.DevicePointsXYZ(s)
+		points, err := cloud.DevicePointsXYZ(c.stream)
 		if err != nil {
 			return err
 		}
@@ -96,9 +108,6 @@ func (c *clock) start(frame *capture.Frame, s gpu.StreamOrQueue) error {
 	}
 	return c.record(markStart)
 }
-
-func (c *clock) beginTransfer() error { return c.record(markMiddle) }
-func (c *clock) endTransfer() error   { return c.record(markEnd) }
 
 func (c *clock) beginUpload(path interop.Path, buffers []stage) error {
 	c.hostBytes, c.uploadStart = 0, time.Time{}
@@ -151,5 +160,5 @@ func (c *clock) collect() (Cost, bool) {
 	inGL := func(mark int) time.Duration { return max(0, time.Duration(stamps[mark]-stamps[mark-1])) }
 	project, err := c.events[markMiddle].ElapsedSince(c.events[markStart])
 	fill, err2 := c.events[markEnd].ElapsedSince(c.events[markMiddle])
-	return Cost{Transfer: fill + max(c.upload, inGL(markMiddle)), Draw: project + inGL(markEnd)}, err == nil && err2 == nil
+	return Cost{Transfer: c.mapping + fill + max(c.upload, inGL(markMiddle)), Draw: project + inGL(markEnd)}, err == nil && err2 == nil
 }

@@ -74,30 +74,22 @@ func (j *job) planCompute(p *Pane) error {
 		return err
 	}
 	params := rasterOf(p, cloud, colors)
-	keys, err := splat(j.device, j.Stream, params, colors.xyz, p.Style.Surface)
-	if err != nil {
+	extent, kernel := gpu.Grid(p.Width, p.Height), "resolve"
+	if p.Style.Surface {
+		kernel = "resolve_surface"
+	}
+	params.Blended = compute.Flag(p.Style.Smooth && !p.Style.Surface)
+	var keys *gpu.Output[uint64]
+	j.projections = append(j.projections, func() (err error) {
+		keys, err = j.project(p, params, &colors)
 		return err
-	}
-	t.picking = picking{j.device, j.Stream, params, colors.xyz, p.Style, keys}
-	kernel := "resolve_surface"
-	if !p.Style.Surface {
-		kernel = "resolve"
-		if p.Style.Smooth {
-			if keys, err = j.blend(params, &colors, keys); err != nil {
-				return err
-			}
-			params.Blended = 1
-		}
-		if keys, err = j.spread(p, keys); err != nil {
-			return err
-		}
-	}
+	})
 
 	// The depths are filled first, which tells the kernel where they are.
 	var depths compute.Operand
 	if len(p.Lines) == 0 {
 		releaseStage(&t.pixels.depths)
-	} else if err := transfer(j, &t.pixels.depths, keys.Extent(), func(dst gpu.DeviceArrayView[float32]) error { depths = dst; return nil }); err != nil {
+	} else if err := transfer(j, &t.pixels.depths, extent, func(dst gpu.DeviceArrayView[float32]) error { depths = dst; return nil }); err != nil {
 		return err
 	}
 	resolve := func(dst gpu.DeviceArrayView[gpu.ColorRGBASRGB]) error {
@@ -107,11 +99,29 @@ func (j *job) planCompute(p *Pane) error {
 	if j.Format == scene.DefaultFormat || p.Style.Background.A < 255 && formats[j.Format].components == 3 {
 		err = j.planDirect(p, resolve)
 	} else {
-		err = j.planSource(t, keys.Extent(), func() (*capture.Frame2D, error) { return j.asImage(keys.Extent(), resolve) })
+		err = j.planSource(t, extent, func() (*capture.Frame2D, error) { return j.asImage(extent, resolve) })
 		j.planPlacing(p, placement{step: 1}, true)
 	}
 	j.planLines(p, params.Lens, true)
 	return err
+}
+
+// project returns the keys to shade, and leaves the points' own with the target for picking.
+func (j *job) project(p *Pane, params rasterParams, colors *paint) (*gpu.Output[uint64], error) {
+	keys, err := splat(j.device, j.Stream, params, colors.xyz, p.Style.Surface)
+	if err != nil {
+		return nil, err
+	}
+	p.Target.picking = picking{j.device, j.Stream, params, colors.xyz, p.Style, keys}
+	if p.Style.Surface {
+		return keys, nil
+	}
+	if p.Style.Smooth {
+		if keys, err = j.blend(params, colors, keys); err != nil {
+			return nil, err
+		}
+	}
+	return j.spread(p, keys)
 }
 
 // blend returns keys that hold each pixel's mean colour in place of an index.

@@ -9,7 +9,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
+	"time"
 
 	"github.com/go-gl/gl/v3.3-core/gl"
 
@@ -102,8 +102,9 @@ type job struct {
 	frame *capture.Frame
 
 	buffers []stage
-	// fills run while the buffers are mapped; uploads and then draws, after.
-	fills, uploads, draws []func() error
+	// projections and then fills run while the buffers are mapped, as mapping
+	// between them would cost two more changes. uploads and then draws run after.
+	projections, fills, uploads, draws []func() error
 	// scratch is released after the fills.
 	scratch []interface{ Release() }
 }
@@ -123,11 +124,8 @@ func (r *Renderer) Draw(frame *capture.Frame, t Transfer, panes ...Pane) error {
 		return fmt.Errorf("there is no rasteriser %q", t.Raster)
 	}
 	j := &r.job
-	*j = job{r, t, frame, j.buffers[:0], j.fills[:0], j.uploads[:0], j.draws[:0], j.scratch[:0]}
+	*j = job{r, t, frame, j.buffers[:0], j.projections[:0], j.fills[:0], j.uploads[:0], j.draws[:0], j.scratch[:0]}
 	err := j.run(panes)
-	for _, each := range j.scratch {
-		each.Release()
-	}
 	if err != nil {
 		r.clock.abandon()
 		for _, p := range panes {
@@ -139,9 +137,7 @@ func (r *Renderer) Draw(frame *capture.Frame, t Transfer, panes ...Pane) error {
 }
 
 func (j *job) run(panes []Pane) error {
-	if err := j.clock.start(j.frame, j.Stream); err != nil {
-		return err
-	}
+	j.clock.start(j.Stream)
 	for i := range panes {
 		if err := j.plan(&panes[i]); err != nil {
 			return err
@@ -198,22 +194,40 @@ func (j *job) plan(p *Pane) error {
 }
 
 func (j *job) fill() error {
-	if err := j.clock.beginTransfer(); err != nil {
-		return err
-	}
 	mappable := make([]interop.Mappable, len(j.buffers))
 	for i, b := range j.buffers {
 		mappable[i] = b
 	}
+	began := time.Now()
 	if err := interop.Map(j.Stream, mappable...); err != nil {
 		return err
 	}
-	err := runAll(j.fills)
+	j.clock.addMapping(began)
+	err := j.enqueue()
 	// Releasing records on the stream, which must not follow the hand-over.
-	for _, each := range slices.Backward(j.scratch) {
+	for _, each := range j.scratch {
 		each.Release()
 	}
-	return errors.Join(err, interop.Unmap(mappable...), j.clock.endTransfer())
+	began = time.Now()
+	err = errors.Join(err, interop.Unmap(mappable...))
+	j.clock.addMapping(began)
+	return err
+}
+
+func (j *job) enqueue() error {
+	if err := j.clock.beginProjection(j.frame); err != nil {
+		return err
+	}
+	if err := runAll(j.projections); err != nil {
+		return err
+	}
+	if err := j.clock.record(markMiddle); err != nil {
+		return err
+	}
+	if err := runAll(j.fills); err != nil {
+		return err
+	}
+	return j.clock.record(markEnd)
 }
 
 func runAll(steps []func() error) error {
