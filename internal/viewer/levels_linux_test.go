@@ -1,0 +1,77 @@
+package viewer
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"testing"
+
+	"github.com/ebitengine/purego"
+	"github.com/go-gl/gl/v3.3-core/gl"
+
+	"github.com/pointglass/pointglass/gpu"
+	"github.com/pointglass/pointglass/internal/compute"
+	"github.com/pointglass/pointglass/internal/driver"
+	"github.com/pointglass/pointglass/internal/gltest"
+	"github.com/pointglass/pointglass/internal/gputest"
+)
+
+// level is how much the process has of something that could leak.
+type level struct {
+	name  string
+	value int
+}
+
+// levels waits for the device, gives back all that is free, and measures the rest.
+func levels(t testing.TB, d *gpu.ComputeDevice) []level {
+	gl.Finish()
+	for _, s := range []gpu.StreamOrQueue{d.StreamOrQueue(), gputest.Must(d.Stream("pointglass/display"))} {
+		gputest.Check(t, d.SynchronizeStream(s))
+	}
+	d.TrimPool()
+	// The second collection empties what the first moved to sync.Pool's victim cache.
+	runtime.GC()
+	debug.FreeOSMemory()
+	if trim, err := purego.Dlsym(purego.RTLD_DEFAULT, "malloc_trim"); err == nil {
+		purego.SyscallN(trim, 0)
+	}
+	var heap runtime.MemStats
+	runtime.ReadMemStats(&heap)
+	var size, resident int
+	gputest.Must(fmt.Sscan(string(gputest.Must(os.ReadFile("/proc/self/statm"))), &size, &resident))
+	pool := d.PoolStats()
+	all := []level{
+		{"resident bytes", resident * os.Getpagesize()},
+		{"bytes in Go's heap", int(heap.HeapAlloc)},
+		{"bytes in the pool", pool.InUse + pool.Idle},
+		{"GL objects", gltest.Objects()},
+		{"file descriptors", len(gputest.Must(os.ReadDir("/proc/self/fd")))},
+		{"goroutines", runtime.NumGoroutine()},
+	}
+	// Elsewhere the driver's figure is the whole host's, or unknown.
+	if d.Info().Backend == gpu.CUDA {
+		gputest.Check(t, compute.Native(d, d.StreamOrQueue(), func(drv driver.Device, _ driver.Stream) error {
+			free, err := drv.FreeMemory()
+			all = append(all, level{"bytes used on the GPU", d.Info().Memory - free})
+			return err
+		}))
+	}
+	return all
+}
+
+// compareLevels logs them all, and then fails for each that has grown by more than 2%.
+func compareLevels(t testing.TB, before, after []level) {
+	t.Helper()
+	growth := func(i int) float64 {
+		return 100 * float64(after[i].value-before[i].value) / float64(max(before[i].value, 1))
+	}
+	for i := range before {
+		t.Logf("%-22s %12d -> %12d  %+.2f%%", before[i].name, before[i].value, after[i].value, growth(i))
+	}
+	for i := range before {
+		if growth(i) > 2 {
+			t.Errorf("the %s grew by %.1f%%", before[i].name, growth(i))
+		}
+	}
+}
