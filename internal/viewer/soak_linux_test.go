@@ -30,6 +30,7 @@ const soakFeed = "feed:soak"
 // soak is a viewer whose every setting is changed at random.
 type soak struct {
 	*rig
+	seed      uint64
 	random    *rand.Rand
 	reference *render.Renderer
 	// producer is the feed's device: a process cannot share a GPU's memory with itself.
@@ -45,6 +46,8 @@ type soak struct {
 	thumbnails bool
 	// every is how many turns share a capture, or zero to let the source play.
 	every int
+	// stretch is the fewest frames between two changes.
+	stretch int
 
 	turns, captures, changes, samples int
 }
@@ -79,8 +82,12 @@ func TestSoak(t *testing.T) {
 	gltest.Each(t, func(t *testing.T, d *gpu.ComputeDevice) {
 		start := time.Now()
 		s := newSoak(t, d, seed)
+		// A short soak changes as often as its length allows.
+		s.stretch = min(max(frames/80, 4), 50)
 		s.warmUp()
-		s.run(t, min(max(frames/25, 200), 4000))
+		// Drivers compile and keep a variant for each state that they meet, so
+		// the warm-up ends with the start of the very walk that is measured.
+		s.run(t, min(frames, 4000))
 		before := s.measure()
 		t.Logf("%s, %s, seed %d: the warm-up drew %d frames in %.1f s", d, s.Status.Renderer, seed, s.turns, time.Since(start).Seconds())
 
@@ -98,7 +105,7 @@ func TestSoak(t *testing.T) {
 }
 
 func newSoak(t *testing.T, d *gpu.ComputeDevice, seed int) *soak {
-	s := &soak{rig: newRig(t, d, true, nil), random: rand.New(rand.NewPCG(uint64(seed), 0)), large: "sim:160x128", size: image.Pt(96, 64), every: 1}
+	s := &soak{rig: newRig(t, d, true, nil), seed: uint64(seed), random: rand.New(rand.NewPCG(uint64(seed), 0)), large: "sim:160x128", size: image.Pt(96, 64), every: 1}
 	if d.Info().GPU {
 		s.large = "sim:2448x2048"
 	}
@@ -129,7 +136,7 @@ func newSoak(t *testing.T, d *gpu.ComputeDevice, seed int) *soak {
 		choice("sync", &set.Sync, state.Syncs...),
 		choice("rasteriser", &set.Raster, state.Rasters...),
 		choice("view", &set.View, state.Views...),
-		choice("pace", &s.every, 1, 2, 4, 0),
+		choice("pace", &s.every, 1, 1, 3, 0),
 		choice("colour map", &set.Colormap, state.Colormaps...),
 		choice("point size", &set.PointSize, 1, 0, 3),
 		choice("eye-dome", &set.EyeDome, state.EyeDomes...),
@@ -265,8 +272,8 @@ func (s *soak) warmUp() {
 			for i := dial.positions - 1; i >= 0; i-- {
 				dial.set(i)
 				s.draw(2)
+				s.sample()
 			}
-			s.sample()
 		}
 		s.visitLarge(func() {
 			for _, set.Path = range s.available(state.Paths) {
@@ -279,8 +286,10 @@ func (s *soak) warmUp() {
 func (s *soak) run(t *testing.T, frames int) {
 	// The deadline leaves time to report what there is.
 	deadline, limited := t.Deadline()
-	// A short soak changes as often as its length allows.
-	stretch := min(max(frames/100, 4), 50)
+	s.random = rand.New(rand.NewPCG(s.seed, 1))
+	for _, dial := range s.dials {
+		dial.set(0)
+	}
 	for end := s.turns + frames; s.turns < end && !t.Failed() && (!limited || time.Until(deadline) > 5*time.Second); {
 		for _, dial := range s.dials {
 			position := s.random.IntN(dial.positions)
@@ -292,7 +301,7 @@ func (s *soak) run(t *testing.T, frames int) {
 				s.changes++
 			}
 		}
-		s.draw(min(stretch+s.random.IntN(stretch), end-s.turns))
+		s.draw(min(s.stretch+s.random.IntN(s.stretch), end-s.turns))
 		if s.random.IntN(4) == 0 {
 			s.sample()
 		}
