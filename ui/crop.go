@@ -21,6 +21,15 @@ func (u *UI) startCrop() {
 	}
 }
 
+// toggleCrop brings up the cloud with the box, as the handles are there alone.
+func (u *UI) toggleCrop() {
+	crop := &u.s.Filter.Crop
+	if crop.On = !crop.On && u.status.Frame.HasCloud; crop.On {
+		u.s.View = state.Cloud
+	}
+	u.startCrop()
+}
+
 func (u *UI) resetCrop() {
 	crop, f := &u.s.Filter.Crop, u.status.Frame
 	for k := range 3 {
@@ -68,8 +77,16 @@ func (u *UI) handleAt(p projection, mouse imgui.Vec2) (nearest handle, found boo
 }
 
 // moveHandle moves a face along its axis, as far as the pointer moved that way.
+// Perspective changes the scale on the way, so it goes a pixel at a time.
 func (u *UI) moveHandle(p projection, h handle, moved imgui.Vec2) {
-	const probe = 10
+	steps := int(length(moved)) + 1
+	for range steps {
+		u.nudgeHandle(p, h, moved.Mul(1/float32(steps)))
+	}
+}
+
+func (u *UI) nudgeHandle(p projection, h handle, moved imgui.Vec2) {
+	const probe = 2
 	position, pixel := u.handlePosition(h), u.s.Camera.PixelSize(float64(p.size().Y))
 	from, _ := p.ofPosition(position)
 	position[h.axis] += probe * pixel

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/AllenDang/cimgui-go/imgui"
@@ -9,105 +10,119 @@ import (
 	"github.com/pointglass/pointglass/render/scene"
 )
 
-func pressed(key imgui.Key) bool  { return imgui.IsKeyChordPressed(imgui.KeyChord(key)) }
-func withCtrl(key imgui.Key) bool { return pressed(imgui.ModCtrl | key) }
+func pressed(chord imgui.Key) bool { return imgui.IsKeyChordPressed(imgui.KeyChord(chord)) }
+
+// binding is a shortcut that needs a frame.
+type binding struct {
+	chord imgui.Key
+	do    func(*UI)
+}
+
+func asks(kind state.ActionKind) func(*UI)  { return func(u *UI) { u.do(kind) } }
+func opens(kind state.ActionKind) func(*UI) { return func(u *UI) { u.openDialog(kind) } }
+func resizes(by int) func(*UI) {
+	return func(u *UI) {
+		u.s.PointSize = clamp(cmp.Or(u.s.PointSize, u.status.Views[state.Cloud].Style.PointSize)+by, 1, scene.MaxPointSize)
+	}
+}
+
+var bindings = []binding{
+	{imgui.KeyF12, asks(state.Screenshot)},
+	{imgui.ModCtrl | imgui.KeyE, opens(state.Export)},
+	{imgui.ModCtrl | imgui.KeyS, opens(state.SaveView)},
+	{imgui.ModCtrl | imgui.KeyR, (*UI).toggleRecording},
+	{imgui.ModCtrl | imgui.KeyC, (*UI).copyValues},
+	{imgui.KeyZ, asks(state.FlipPath)},
+	{imgui.KeySpace, (*UI).playOrPause},
+	{imgui.KeyHome, asks(state.Seek)},
+	{imgui.KeyF, asks(state.Fit)},
+	{imgui.KeyL, func(u *UI) {
+		u.s.Layout = state.Layouts[(slices.Index(state.Layouts, u.s.Layout)+1)%len(state.Layouts)]
+	}},
+	{imgui.KeyO, func(u *UI) { u.s.Camera.Orthographic = !u.s.Camera.Orthographic }},
+	{imgui.KeyA, func(u *UI) { u.s.Axes = !u.s.Axes }},
+	{imgui.KeyG, func(u *UI) { u.s.Ground = !u.s.Ground }},
+	{imgui.KeyEqual, resizes(1)},
+	{imgui.ModShift | imgui.KeyEqual, resizes(1)},
+	{imgui.KeyKeypadAdd, resizes(1)},
+	{imgui.KeyMinus, resizes(-1)},
+	{imgui.KeyKeypadSubtract, resizes(-1)},
+	{imgui.KeyM, func(u *UI) { u.pickTool(measureTool) }},
+	{imgui.KeyR, func(u *UI) { u.pickTool(regionTool) }},
+	{imgui.KeyC, (*UI).toggleCrop},
+	{imgui.KeyEscape, (*UI).putDown},
+}
 
 func (u *UI) keys() {
 	if u.dialog.open || imgui.CurrentIO().WantTextInput() {
 		return
 	}
-	switch {
-	case pressed(imgui.KeyF1):
-		u.help = !u.help
-	case pressed(imgui.KeyEscape) && u.help:
-		u.help = false
-	case withCtrl(imgui.KeyO):
-		u.openDialog(state.Open)
-	case withCtrl(imgui.KeyQ):
+	if pressed(imgui.ModCtrl | imgui.KeyQ) {
 		u.do(state.Quit)
 	}
-	if u.status.Frame != nil && !u.help {
-		u.fileKeys()
-		u.viewKeys()
-		u.toolKeys()
+	if pressed(imgui.KeyF1) || u.help && pressed(imgui.KeyEscape) {
+		u.help = !u.help
 	}
-}
-
-func (u *UI) fileKeys() {
-	switch {
-	case pressed(imgui.KeyF12):
-		u.do(state.Screenshot)
-	case withCtrl(imgui.KeyE):
-		u.openDialog(state.Export)
-	case withCtrl(imgui.KeyS):
-		u.openDialog(state.SaveView)
-	case withCtrl(imgui.KeyR):
-		u.toggleRecording()
-	case pressed(imgui.KeyZ):
-		u.do(state.FlipPath)
-	case pressed(imgui.KeySpace):
-		u.playOrPause()
-	case imgui.IsKeyPressedBool(imgui.KeyRightArrow):
+	if u.help || imgui.IsPopupOpenStrV("", imgui.PopupFlagsAnyPopup) {
+		return
+	}
+	if pressed(imgui.ModCtrl | imgui.KeyO) {
+		u.openDialog(state.Open)
+	}
+	if u.status.Frame == nil {
+		return
+	}
+	// Several keys can go down during one slow picture.
+	for _, b := range bindings {
+		if pressed(b.chord) {
+			b.do(u)
+		}
+	}
+	if imgui.IsKeyPressedBool(imgui.KeyRightArrow) {
 		u.ask(state.Action{Kind: state.Step, Number: 1})
-	case imgui.IsKeyPressedBool(imgui.KeyLeftArrow):
-		u.ask(state.Action{Kind: state.Step, Number: -1})
-	case pressed(imgui.KeyHome):
-		u.do(state.Seek)
 	}
+	if imgui.IsKeyPressedBool(imgui.KeyLeftArrow) {
+		u.ask(state.Action{Kind: state.Step, Number: -1})
+	}
+	u.digitKeys()
 }
 
-func (u *UI) viewKeys() {
-	s := u.s
+// digit allows Shift, which some keyboards need for one.
+func digit(n int) bool {
+	key := imgui.Key0 + imgui.Key(n)
+	return pressed(key) || pressed(imgui.ModShift|key) || pressed(imgui.KeyKeypad0+imgui.Key(n))
+}
+
+func (u *UI) digitKeys() {
 	for i, view := range state.Views {
-		if !pressed(imgui.Key1+imgui.Key(i)) && !pressed(imgui.KeyKeypad1+imgui.Key(i)) {
+		if !digit(1 + i) {
 			continue
 		}
 		if missing := u.status.Views[view].Missing; missing != "" {
 			u.doWith(state.Notify, missing)
 		} else {
-			s.View = view
+			u.s.View = view
 		}
 	}
 	for i, aim := range state.Aims {
-		if pressed(imgui.Key7 + imgui.Key(i)) {
+		if digit(1 + len(state.Views) + i) {
 			u.doWith(state.Aim, aim)
 		}
 	}
-	size := u.status.Views[state.Cloud].Style.PointSize
-	switch {
-	case pressed(imgui.KeyF):
-		u.do(state.Fit)
-	case pressed(imgui.KeyL):
-		s.Layout = state.Layouts[(slices.Index(state.Layouts, s.Layout)+1)%len(state.Layouts)]
-	case pressed(imgui.KeyO):
-		s.Camera.Orthographic = !s.Camera.Orthographic
-	case pressed(imgui.KeyA):
-		s.Axes = !s.Axes
-	case pressed(imgui.KeyG):
-		s.Ground = !s.Ground
-	case imgui.IsKeyPressedBoolV(imgui.KeyEqual, false) || pressed(imgui.KeyKeypadAdd):
-		s.PointSize = min(size+1, scene.MaxPointSize)
-	case pressed(imgui.KeyMinus) || pressed(imgui.KeyKeypadSubtract):
-		s.PointSize = max(size-1, 1)
-	}
 }
 
-func (u *UI) toolKeys() {
-	switch {
-	case pressed(imgui.KeyM):
-		u.pickTool(measureTool)
-	case pressed(imgui.KeyR):
-		u.pickTool(regionTool)
-	case pressed(imgui.KeyC) && u.status.Frame.HasCloud:
-		u.s.Filter.Crop.On = !u.s.Filter.Crop.On
-		u.startCrop()
-	case pressed(imgui.KeyEscape) && u.tool != moveTool:
-		u.tool = moveTool
-	case pressed(imgui.KeyEscape):
+// putDown leaves the tool that is in hand, or else clears what the tools measured.
+func (u *UI) putDown() {
+	if u.tool == moveTool {
 		u.do(state.ClearTools)
-	case withCtrl(imgui.KeyC) && u.status.Tools.Hovering:
+	}
+	u.tool = moveTool
+}
+
+func (u *UI) copyValues() {
+	if u.status.Tools.Hovering {
 		u.copy("the point", u.probeFacts())
-	case withCtrl(imgui.KeyC):
+	} else {
 		u.copy("the measurements", append(u.distanceFacts(), u.regionFacts()...))
 	}
 }

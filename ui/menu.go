@@ -39,6 +39,7 @@ func (u *UI) menuBar() (height float32) {
 func menu(name string, enabled bool, content func()) {
 	if imgui.BeginMenuV(name, enabled) {
 		content()
+		closeOnEscape()
 		imgui.EndMenu()
 	}
 }

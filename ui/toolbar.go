@@ -52,8 +52,7 @@ func (u *UI) toolbar() {
 		}
 		u.beside()
 		if u.toggle("Crop", u.s.Filter.Crop.On, "Keep what is inside a box, whose handles you drag (C).") {
-			u.s.Filter.Crop.On = !u.s.Filter.Crop.On
-			u.startCrop()
+			u.toggleCrop()
 		}
 	})
 	imgui.SameLineV(0, u.px(22))

@@ -116,6 +116,13 @@ func entry(id int, name string, chosen bool) bool {
 	return picked
 }
 
+// closeOnEscape is for menus and lists, which ImGui closes only where it steers by keys.
+func closeOnEscape() {
+	if imgui.IsKeyPressedBoolV(imgui.KeyEscape, false) {
+		imgui.CloseCurrentPopup()
+	}
+}
+
 // options describe the names of a choice. Each may be nil.
 type options[T ~string] struct {
 	show func(T) string
@@ -144,6 +151,7 @@ func choice[T ~string](u *UI, id string, value *T, names []T, o options[T]) (pic
 			})
 			u.tip(when(reason == "", o.tips[string(name)]))
 		}
+		closeOnEscape()
 		imgui.EndCombo()
 	}
 	c, arrow := imgui.ColorU32Col(imgui.ColText), vec(frame.max.X-u.px(13), frame.centre().Y)

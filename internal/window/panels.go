@@ -62,3 +62,13 @@ func (p *panels) draw(framebuffer uint32, size image.Point, scale float64, more 
 // inputIsQueued says whether ImGui has kept input for later passes, as it does
 // when a key goes down and up between two.
 func inputIsQueued() bool { return imgui.CurrentContext().InputEventsQueue().Size > 0 }
+
+// deferLaterInput keeps what follows for another pass. A pass sees only the last
+// state of Ctrl, so after a slow picture a quick Ctrl+O would be an O. ImGui ends
+// a pass's input where one key changes twice.
+func deferLaterInput() {
+	if inputIsQueued() {
+		imgui.CurrentIO().AddKeyEvent(imgui.KeyF24, true)
+		imgui.CurrentIO().AddKeyEvent(imgui.KeyF24, false)
+	}
+}

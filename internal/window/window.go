@@ -119,7 +119,11 @@ func (w *window) listen() {
 	w.SetCursorEnterCallback(func(*glfw.Window, bool) { poke() })
 	w.SetMouseButtonCallback(func(*glfw.Window, glfw.MouseButton, glfw.Action, glfw.ModifierKey) { poke() })
 	w.SetScrollCallback(func(*glfw.Window, float64, float64) { poke() })
-	w.SetKeyCallback(func(*glfw.Window, glfw.Key, int, glfw.Action, glfw.ModifierKey) { poke() })
+	w.SetKeyCallback(func(_ *glfw.Window, key glfw.Key, _ int, action glfw.Action, _ glfw.ModifierKey) {
+		if poke(); action != glfw.Repeat && (key == glfw.KeyLeftControl || key == glfw.KeyRightControl) {
+			deferLaterInput()
+		}
+	})
 	w.SetCharCallback(func(*glfw.Window, rune) { poke() })
 	w.SetFocusCallback(func(*glfw.Window, bool) { poke() })
 	w.SetRefreshCallback(func(*glfw.Window) { poke() })
