@@ -155,6 +155,12 @@ func TestTheDeviceWaitsForGLToFinishReading(t *testing.T) {
 	})
 }
 
+func zero[F gpu.Format](dst gpu.DeviceArrayView[F], s gpu.StreamOrQueue) error {
+	zeros := gputest.Must(gpu.Upload(dst.Device(), make([]F, dst.Len()), dst.Extent(), s))
+	defer zeros.Release()
+	return gpu.Copy(dst, zeros.View(), s)
+}
+
 func TestMisuseIsAnError(t *testing.T) {
 	eachPath(t, func(t *testing.T, d *gpu.ComputeDevice, path interop.Path) {
 		s := d.StreamOrQueue()
@@ -168,7 +174,7 @@ func TestMisuseIsAnError(t *testing.T) {
 		if mapAgain == nil || whileMapped == nil || b.Resize(gpu.List(1)) == nil || !view.Valid() || other.View().Len() != 3 {
 			t.Error("a mapped buffer gives its view, and refuses Map, GL and Resize")
 		}
-		gputest.Check(t, interop.Unmap(b, other))
+		gputest.Check(t, errors.Join(zero(view, s), zero(other.View(), s), interop.Unmap(b, other)))
 		if view.Valid() || b.Unmap() == nil || interop.Map(s, b, b) == nil || b.Resize(gpu.Grid(-1, 2)) == nil {
 			t.Error("an unmapped buffer has no view, and refuses Unmap, being mapped twice and a negative size")
 		}

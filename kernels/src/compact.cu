@@ -33,9 +33,14 @@ KERNEL(compact_mark, CompactMark, 4)
 typedef struct { u32 children; } CompactScan;
 
 FUNC void compact_children(u64 item, const CompactScan *p, GLOBAL const u32 *level, u32 *to) {
+  if (32 * (item + 1) > p->children) {
+    // Nothing has written the last node's padding.
+    UNROLL for (u32 k = 0; k < 32; k++) to[k] = 32 * item + k < p->children ? level[32 * item + k] : 0;
+    return;
+  }
   float raw[32];
   UNROLL for (u32 k = 0; k < 32; k += 4) load4((GLOBAL const float *)level + 32 * item + k, raw + k);
-  UNROLL for (u32 k = 0; k < 32; k++) to[k] = 32 * item + k < p->children ? float_bits(raw[k]) : 0;
+  UNROLL for (u32 k = 0; k < 32; k++) to[k] = float_bits(raw[k]);
 }
 
 FUNC void compact_sum_item(u64 item, const CompactScan *p, GLOBAL const u32 *level, GLOBAL u32 *parents) {

@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"cmp"
 	"errors"
 	"sync"
 	"sync/atomic"
@@ -40,7 +41,20 @@ func (d *device) NewStream() (s driver.Stream, err error) {
 }
 
 func (d *device) DestroyStream(s driver.Stream) error { return d.call(cuStreamDestroy, uintptr(s)) }
-func (d *device) SyncStream(s driver.Stream) error    { return d.call(cuStreamSynchronize, uintptr(s)) }
+
+// SyncStream waits on an event. cuStreamSynchronize can return while an event
+// that was recorded after the last work still reads as not ready, and the pool
+// would then take a released buffer for one in use.
+func (d *device) SyncStream(s driver.Stream) error {
+	last, err := d.NewEvent(driver.EventDisableTiming)
+	if err != nil {
+		return err
+	}
+	if err = d.Record(last, s, false); err == nil {
+		err = d.SyncEvent(last)
+	}
+	return cmp.Or(err, d.DestroyEvent(last))
+}
 
 func (d *device) CheckStream(s driver.Stream) error {
 	if s <= streamPerThread {
