@@ -123,10 +123,11 @@ func (f *failure) Is(target error) bool {
 		return target == driver.ErrOutOfMemory
 	case codeNotSupported:
 		return target == errors.ErrUnsupported
-	// After these, cuda.h says, every call in the context fails: deinitialised,
-	// ECC, NVLink, illegal address, time-out, destroyed context, assert, and
-	// the hardware exceptions.
-	case 4, 214, 220, 700, 702, 709, 710, 714, 715, 716, 717, 718, 719:
+	// The driver is shutting down, the context is destroyed, or ECC or NVLink failed.
+	case 4, 709, 214, 220:
+		return target == driver.ErrLost
+	// After these, cuda.h says, the process must be relaunched.
+	case 700, 702, 710, 714, 715, 716, 717, 718, 719, 810, 911:
 		return target == driver.ErrLost
 	}
 	return false
