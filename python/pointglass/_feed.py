@@ -33,7 +33,8 @@ class ReservedArray:
         if not self._valid:
             raise ValueError("the slot's `with` block has ended: reserve another")
         shape, _, dtype = self._form
-        data = (self._memory.address, False)
+        # The CUDA array interface gives an empty array the address 0.
+        data = (0 if on_device and 0 in shape else self._memory.address, False)
         return {"version": 3, "shape": shape, "strides": None, "typestr": _arrays.TYPESTRS[dtype], "data": data}
 
     @property

@@ -120,6 +120,10 @@ class CudaTest(Case):
             self.assertEqual(slot["points"].__cuda_array_interface__["shape"], (2, 3))
         self.assertEqual(sorted(self.log().split())[:2], ["record:70", "record:80"])
 
+    def test_empty_reservation_has_no_address(self):
+        with self.feed.reserve(points=((0, 3), "float32"), device=0) as slot:
+            self.assertEqual(slot["points"].__cuda_array_interface__["data"], (0, False))
+
     def test_memory_outlives_the_feed_until_the_viewer_hangs_up(self):
         files = self.fake.fake_files()
         viewer = self.watch("test", FAKE_GPU)
