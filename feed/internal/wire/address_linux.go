@@ -21,13 +21,16 @@ const (
 	suffix  = ".sock"
 )
 
+// user is replaced by the test that plays another one.
+var user = os.Geteuid
+
 var validName = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_.-]{0,47}$`)
 
 func folder() string {
 	if dir := os.Getenv("XDG_RUNTIME_DIR"); filepath.IsAbs(dir) {
 		return filepath.Join(dir, "pointglass")
 	}
-	return fmt.Sprintf("/tmp/pointglass-%d", os.Geteuid())
+	return fmt.Sprintf("/tmp/pointglass-%d", user())
 }
 
 func checkFolder(dir string) error {
@@ -35,7 +38,7 @@ func checkFolder(dir string) error {
 	if err != nil {
 		return err
 	}
-	if !info.IsDir() || info.Mode().Perm()&0o077 != 0 || int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid() {
+	if !info.IsDir() || info.Mode().Perm()&0o077 != 0 || int(info.Sys().(*syscall.Stat_t).Uid) != user() {
 		return fmt.Errorf("%s must be a folder of your own with mode 0700: remove it, or set XDG_RUNTIME_DIR", dir)
 	}
 	return nil

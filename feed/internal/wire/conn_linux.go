@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"os"
 	"syscall"
 	"time"
 
@@ -29,7 +28,7 @@ func newConn(socket *net.UnixConn) (*Conn, error) {
 	if err == nil {
 		err = raw.Control(func(fd uintptr) { peer, refusal = unix.GetsockoptUcred(int(fd), unix.SOL_SOCKET, unix.SO_PEERCRED) })
 	}
-	if err = cmp.Or(err, refusal); err == nil && int(peer.Uid) != os.Geteuid() {
+	if err = cmp.Or(err, refusal); err == nil && int(peer.Uid) != user() {
 		err = fmt.Errorf("the other end belongs to user %d: run both as the same user", peer.Uid)
 	}
 	if err != nil {
