@@ -5,6 +5,7 @@ import (
 
 	"github.com/pointglass/pointglass/gpu"
 	"github.com/pointglass/pointglass/internal/compute"
+	"github.com/pointglass/pointglass/internal/produce"
 )
 
 var (
@@ -65,19 +66,6 @@ func checkDestination[F gpu.Format](src array, dst gpu.DeviceArrayView[F]) error
 	return nil
 }
 
-// produce makes an array by having fill enqueue its writing on s.
-func produce[F gpu.Format](d *gpu.ComputeDevice, extent gpu.Extent, s gpu.StreamOrQueue, fill func(gpu.DeviceArrayView[F]) error) (*gpu.DeviceArray[F], error) {
-	out, err := gpu.NewOutput[F](d, extent, s)
-	if err != nil {
-		return nil, err
-	}
-	defer out.Release()
-	if err := fill(out.View()); err != nil {
-		return nil, err
-	}
-	return out.Finalize()
-}
-
 func deviceGeometry[F Geometry](c *PointCloud, s gpu.StreamOrQueue) (*gpu.DeviceArray[F], error) {
 	if c == nil {
 		return nil, errNoCloud
@@ -85,7 +73,7 @@ func deviceGeometry[F Geometry](c *PointCloud, s gpu.StreamOrQueue) (*gpu.Device
 	if own := ownGeometry[F](c); own != nil {
 		return own.Acquire(s)
 	}
-	return produce(c.Device(), c.Extent(), s, func(dst gpu.DeviceArrayView[F]) error { return Fill(c, dst, s) })
+	return produce.Array(c.Device(), c.Extent(), s, func(out *gpu.Output[F]) error { return Fill(c, out.View(), s) })
 }
 
 // toHost reads and releases an array that was acquired on its device's own stream.

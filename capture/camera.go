@@ -13,7 +13,8 @@ type Camera interface {
 	// blocks until there is a frame that it has not returned yet, and returns
 	// the newest. A stored one returns io.EOF after its last.
 	Capture(ctx context.Context) (*Frame, error)
-	// Close ends a Capture that is blocked. Frames stay valid. It is safe twice.
+	// Close ends a Capture that is blocked. That and later ones return an error
+	// that matches [io/fs.ErrClosed]. Frames stay valid. It is safe twice.
 	Close() error
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pointglass/pointglass/gpu"
 	"github.com/pointglass/pointglass/internal/compute"
+	"github.com/pointglass/pointglass/internal/produce"
 )
 
 var errNoColor = fmt.Errorf("no colour: %w", ErrNoChannel)
@@ -65,7 +66,7 @@ func deviceColors[F gpu.Color](c Colors, s gpu.StreamOrQueue) (*gpu.DeviceArray[
 	if own := ownColors[F](c); own != nil {
 		return own.Acquire(s)
 	}
-	return produce(src.Device(), src.Extent(), s, func(dst gpu.DeviceArrayView[F]) error { return fillColors(c, dst, s) })
+	return produce.Array(src.Device(), src.Extent(), s, func(out *gpu.Output[F]) error { return fillColors(c, out.View(), s) })
 }
 
 func copyColors[F gpu.Color](c Colors) ([]F, error) {

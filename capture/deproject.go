@@ -7,6 +7,7 @@ import (
 
 	"github.com/pointglass/pointglass/gpu"
 	"github.com/pointglass/pointglass/internal/compute"
+	"github.com/pointglass/pointglass/internal/produce"
 )
 
 // Intrinsics are a pinhole camera's, in pixels: a point at depth z in column u
@@ -36,7 +37,7 @@ func Deproject[F uint16 | float32](depth gpu.DeviceArrayView[F], k Intrinsics, u
 		Count, Width, IsFloat         uint32
 		Fx, Fy, Cx, Cy, UnitsPerMeter float32
 	}{uint32(depth.Len()), uint32(depth.Extent().Width()), compute.Flag(isFloat), float32(k.Fx), float32(k.Fy), float32(k.Cx), float32(k.Cy), float32(unitsPerMeter)}
-	return produce(depth.Device(), depth.Extent(), s, func(dst gpu.DeviceArrayView[gpu.PointXYZ]) error {
+	return produce.Array(depth.Device(), depth.Extent(), s, func(dst *gpu.Output[gpu.PointXYZ]) error {
 		return compute.Run(depth.Device(), s, "deproject", groups(dst.Len(), 4), params, depth, dst)
 	})
 }

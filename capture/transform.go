@@ -6,10 +6,8 @@ import (
 	"slices"
 
 	"github.com/pointglass/pointglass/gpu"
+	"github.com/pointglass/pointglass/internal/far"
 )
-
-// farFromZero is where float32 stops telling millimetres apart, in a cloud in metres.
-const farFromZero = 8192
 
 // affine mirrors Affine in pointwise.cu.
 type affine struct {
@@ -70,7 +68,7 @@ func (c *PointCloud) Transform(m [16]float64, s gpu.StreamOrQueue) (*PointCloud,
 	d.Viewpoint = a.apply(d.Viewpoint)
 	for r, landed := range a.apply(d.Origin) {
 		d.Origin[r], a.Rows[r][3] = 0, landed
-		if math.Abs(landed) >= farFromZero {
+		if math.Abs(landed) >= far.Limit {
 			d.Origin[r], a.Rows[r][3] = landed, 0
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"github.com/pointglass/pointglass/gpu"
 	"github.com/pointglass/pointglass/internal/compute"
 	"github.com/pointglass/pointglass/internal/driver"
+	"github.com/pointglass/pointglass/internal/far"
+	"github.com/pointglass/pointglass/internal/produce"
 )
 
 // gathering mirrors Feed in feed.cu.
@@ -149,15 +151,9 @@ func (c *conversion) locate(channel wire.Channel, memory *imported, ordered bool
 // launch runs a kernel of feed.cu for so many items, to fill a new array.
 func launch[F gpu.Format](c *conversion, kernel string, items int, in input, extent gpu.Extent) *gpu.DeviceArray[F] {
 	return keep(c, func() (*gpu.DeviceArray[F], error) {
-		out, err := gpu.NewOutput[F](c.device, extent, c.stream)
-		if err != nil {
-			return nil, err
-		}
-		defer out.Release()
-		if err := compute.Run(c.device, c.stream, kernel, items, in.params, in.data, out); err != nil {
-			return nil, err
-		}
-		return out.Finalize()
+		return produce.Array(c.device, extent, c.stream, func(out *gpu.Output[F]) error {
+			return compute.Run(c.device, c.stream, kernel, items, in.params, in.data, out)
+		})
 	})
 }
 
@@ -187,5 +183,5 @@ func (c *conversion) origin(in input) (origin [3]float64) {
 	}
 	var values []float64
 	values, c.err = compute.Read(sample.View(), c.stream)
-	return chooseOrigin(compute.Cast[[3]float64](values))
+	return far.Origin(compute.Cast[[3]float64](values), 1)
 }

@@ -33,6 +33,9 @@ type Cloud struct {
 	SNR []float32
 	// Scalars are the other per-point fields, in the source's order.
 	Scalars []Scalar
+
+	// Notes tell the user what a decoder guessed or left out. Each is a sentence.
+	Notes []string
 }
 
 // Scalar is a named field with one value a point, such as an intensity.

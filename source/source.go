@@ -18,7 +18,7 @@ import (
 	"github.com/pointglass/pointglass/gpu"
 	"github.com/pointglass/pointglass/source/file"
 	"github.com/pointglass/pointglass/source/foxglove"
-	"github.com/pointglass/pointglass/source/internal/overrides"
+	"github.com/pointglass/pointglass/source/internal/pinhole"
 	"github.com/pointglass/pointglass/source/realsense"
 	"github.com/pointglass/pointglass/source/recording"
 	"github.com/pointglass/pointglass/source/sim"
@@ -81,7 +81,7 @@ func Open(ctx context.Context, d *gpu.ComputeDevice, name string, o Options) (ca
 	}
 	var intrinsics *format.Intrinsics
 	if o.Intrinsics != "" {
-		given, err := overrides.Intrinsics(o.Intrinsics)
+		given, err := pinhole.Given(o.Intrinsics)
 		if err != nil {
 			return nil, err
 		}

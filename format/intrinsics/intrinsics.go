@@ -6,6 +6,7 @@ package intrinsics
 import (
 	"bytes"
 	"cmp"
+	"io"
 	"math"
 	"slices"
 	"strconv"
@@ -14,10 +15,10 @@ import (
 	"github.com/pointglass/pointglass/format"
 	"github.com/pointglass/pointglass/format/internal/fault"
 	"github.com/pointglass/pointglass/format/internal/lines"
+	"github.com/pointglass/pointglass/format/internal/raster"
 )
 
-// MaxSize is the size in bytes of the largest file that Decode reads.
-const MaxSize = 64 << 20
+const maxSize = 64 << 20
 
 // Camera is one set of parameters in a file.
 type Camera struct {
@@ -31,10 +32,14 @@ type Camera struct {
 // Cameras are those of one file, in its order.
 type Cameras []Camera
 
-// Decode returns the cameras in data, of which there is at least one.
-func Decode(data []byte) (Cameras, error) {
-	if len(data) > MaxSize {
-		return nil, fault.Unsupported("the file is over the limit of %d MiB for intrinsics", MaxSize>>20)
+// Decode returns the cameras in a file of up to 64 MiB. There is at least one.
+func Decode(file io.Reader) (Cameras, error) {
+	data, err := io.ReadAll(io.LimitReader(file, maxSize+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > maxSize {
+		return nil, fault.Unsupported("the file is over the limit of %d MiB for intrinsics", maxSize>>20)
 	}
 	r, err := lines.UTF8(lines.Of(data))
 	if err != nil {
@@ -44,7 +49,7 @@ func Decode(data []byte) (Cameras, error) {
 		return nil, err
 	}
 	data = bytes.TrimSpace(data)
-	parsers := []func([]byte) (*node, error){parseYAML, func(data []byte) (*node, error) { return parsePlain(data), nil }}
+	parsers := []func([]byte) (*node, error){parseYAML, func(data []byte) (*node, error) { return parsePlain(data), nil }, parseRows}
 	var syntax error
 	switch {
 	case bytes.HasPrefix(data, []byte("<")):
@@ -91,22 +96,6 @@ func (all Cameras) For(frame, width, height int) Camera {
 	return slices.MaxFunc(all, func(a, b Camera) int { return score(a) - score(b) })
 }
 
-// UnitsPerMeter interprets a stored depth scale by its size, because tools use
-// one name for three things: units a metre (Open3D's 1000), metres a unit
-// (RealSense's 0.001) and millimetres a unit (BOP's 1 and 0.1).
-func UnitsPerMeter(scale float64) float64 {
-	switch {
-	case !(scale > 1e-9 && scale < 1e9):
-		return 0
-	case scale >= 100:
-		return scale
-	case scale <= 0.01:
-		// RealSense's scale has been through a float32.
-		return math.Round(100/scale) / 100
-	}
-	return 1000 / scale
-}
-
 var matrixKeys = []string{
 	"k", "cameramatrix", "intrinsicmatrix", "camk", "intrinsics", "intrinsic", "cameraintrinsics", "intrinsicsmatrix",
 	"cameraintrinsic", "camintr", "depthintrinsics", "depthk", "kdepth", "mtx", "matrix", "cam0", "p", "projectionmatrix",
@@ -126,7 +115,7 @@ func (n *node) cameras(found Cameras, c Camera) Cameras {
 		c.Width, c.Height = int(size[0]), int(size[1])
 	}
 	scale := n.number("depthscale", "zmultiplicationfactor", "depthmapfactor", "depthfactor", "factordepth", "pngdepthscale", "depthunits")
-	c.DepthScale = cmp.Or(UnitsPerMeter(scale), c.DepthScale)
+	c.DepthScale = cmp.Or(raster.UnitsPerMeter(scale), c.DepthScale)
 	if c.setNamed(n) || slices.ContainsFunc(matrixKeys, func(key string) bool { return c.setMatrix(n.child(key).numbers()) }) {
 		return append(found, c)
 	}
@@ -142,11 +131,12 @@ func (n *node) cameras(found Cameras, c Camera) Cameras {
 }
 
 func (c *Camera) setNamed(n *node) bool {
-	for _, prefix := range []string{"", "depth", "camera", "camera1"} {
-		cx := n.child(prefix+"cx", prefix+"ppx", "principalpointx", "u0", "cu", "px")
-		cy := n.child(prefix+"cy", prefix+"ppy", "principalpointy", "v0", "cv", "py")
-		fx := n.number(prefix+"fx", "focallengthx", "flx", "fu", "focallength", "f")
-		fy := n.number(prefix+"fy", "focallengthy", "fly", "fv", "focallength", "f")
+	for _, form := range []string{"*", "depth*", "*depth", "*d", "camera*", "camera1*"} {
+		key := func(name string) string { return strings.Replace(form, "*", name, 1) }
+		cx := n.child(key("cx"), key("ppx"), key("mx"), "principalpointx", "u0", "cu", "px")
+		cy := n.child(key("cy"), key("ppy"), key("my"), "principalpointy", "v0", "cv", "py")
+		fx := n.number(key("fx"), "focallengthx", "flx", "fu", "focallength", "f")
+		fy := n.number(key("fy"), "focallengthy", "fly", "fv", "focallength", "f")
 		if x, y := cx.numbers(), cy.numbers(); len(x) == 1 && len(y) == 1 && c.set(fx, fy, x[0], y[0]) {
 			return true
 		}

@@ -219,3 +219,23 @@ func parsePlain(data []byte) *node {
 	}
 	return root
 }
+
+// parseRows reads a matrix of three or four rows among titles, as NumPy's repr
+// wraps it, or with decimal commas.
+func parseRows(data []byte) (*node, error) {
+	var rows []string
+	for line := range strings.Lines(strings.ReplaceAll(string(data), "array(", "")) {
+		if len((&node{text: line}).numbers()) >= 3 {
+			rows = append(rows, line)
+		}
+	}
+	if len(rows) != 3 && len(rows) != 4 {
+		return &node{}, nil
+	}
+	root := &node{text: strings.Join(rows, " ")}
+	// Commas are decimal where they cannot be separators: the words already make a matrix.
+	if len(strings.Fields(strings.ReplaceAll(root.text, ";", " "))) == len(rows)*len(rows) && !strings.Contains(root.text, ", ") {
+		root.text = strings.ReplaceAll(root.text, ",", ".")
+	}
+	return root, nil
+}

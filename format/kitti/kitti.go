@@ -32,7 +32,7 @@ func Decode(ctx context.Context, r *io.SectionReader, progress func(done, total 
 	if r.Size()%int64(records.Stride) != 0 {
 		return nil, fault.Broken("%d bytes are not a whole number of KITTI points (float32 x, y, z, reflectance): the file is truncated or of another kind", r.Size())
 	}
-	if !isPlausible(values, len(names)) {
+	if !isPlausible(values, len(names)) || hasOtherStride(values, len(names)) {
 		return nil, fault.Unsupported("the values are not those of KITTI points (float32 x, y, z, reflectance); convert the file to NPY, PLY or PCD")
 	}
 	for i, name := range names {
@@ -72,4 +72,29 @@ func isPlausible(values []float64, each int) bool {
 		}
 	}
 	return wild <= len(values)/50 && negative <= len(values)/each/20
+}
+
+// hasOtherStride catches records of another length that are all above zero: a
+// value is much nearer to the one a record before it than to others.
+func hasOtherStride(values []float64, each int) bool {
+	const longest, enough = 9, 100
+	if len(values) < enough {
+		return false
+	}
+	distance := func(stride int) (sum float64) {
+		for i := longest; i < len(values); i++ {
+			if d := math.Abs(values[i] - values[i-stride]); d < math.MaxFloat32 {
+				sum += d
+			}
+		}
+		return sum
+	}
+	ours := distance(each)
+	for stride := 3; stride <= longest; stride++ {
+		// Lidars with two returns repeat every other record.
+		if stride%each != 0 && distance(stride) < 0.7*ours {
+			return true
+		}
+	}
+	return false
 }

@@ -33,6 +33,8 @@ func TestOtherFilesAreRefused(t *testing.T) {
 	for _, data := range [][]byte{
 		file(repeat[float32](1.5, 2.5, 3.5, 0.5))[2:],
 		file(repeat[float32](1.5, -2.5, 3.5)),
+		file(repeat(repeat[float32](1.5, 2.5, 3.5)...)),
+		file(repeat[float32](1.5, 2.5, 3.5, 0.25, 0.5, 0.75)),
 		file(repeat(1.1, 2.2, 3.3, 0.4)),
 		repeat([]byte("some other bytes")...),
 	} {

@@ -14,6 +14,7 @@ import (
 	"github.com/pointglass/pointglass/format/internal/fault"
 	"github.com/pointglass/pointglass/format/internal/limit"
 	"github.com/pointglass/pointglass/format/internal/lines"
+	"github.com/pointglass/pointglass/format/internal/raster"
 	"github.com/pointglass/pointglass/format/internal/table"
 )
 
@@ -232,7 +233,7 @@ func (c *Contents) addCompanions(members []member) (err error) {
 		case named && len(v) == 4 && v[0] > 0 && v[1] > 0:
 			c.Intrinsics = &format.Intrinsics{Fx: v[0], Fy: v[1], Cx: v[2], Cy: v[3]}
 		case len(v) == 1 && v[0] > 0 && (m.name == "depth_scale" || m.name == "factor_depth"):
-			c.DepthScale = v[0]
+			c.DepthScale = raster.UnitsPerMeter(v[0])
 		}
 	}
 	return nil

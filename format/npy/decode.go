@@ -22,9 +22,9 @@ type Contents struct {
 	Depth      *format.Depth
 	Picture    image.Image
 	Intrinsics *format.Intrinsics
-	// DepthScale is the value stored under that name, or zero.
+	// DepthScale is the archive's depth scale in units a metre, or zero.
 	DepthScale float64
-	// Notes tell the user what was guessed.
+	// Notes tell the user which of an archive's arrays was taken.
 	Notes []string
 }
 
@@ -83,6 +83,9 @@ func (a *array) kind() kind {
 		return cloud
 	case a.fields != nil || len(s) < 2 || len(s) > 3:
 		return other
+	case len(s) == 2 && isPointAxis(s[1]) && s[0] > widestPoint*s[1]:
+		// No image is so narrow, whatever its type.
+		return cloud
 	case a.number == table.Uint8 && (len(s) == 2 && s[1] != 3 || len(s) == 3 && (s[2] == 3 || s[2] == 4)):
 		return picture
 	case len(s) == 2 && s[1] != 3 && a.number.Kind == table.Unsigned && a.number.Size == 2:
@@ -106,7 +109,7 @@ func (a *array) decode(ctx context.Context, k kind, beside func(rows int) []tabl
 	}
 	switch s := a.axes(); k {
 	case cloud:
-		c.Cloud, c.Notes, err = a.cloud(ctx, beside, progress)
+		c.Cloud, err = a.cloud(ctx, beside, progress)
 	case picture:
 		c.Picture, err = a.picture()
 	default:
@@ -144,7 +147,7 @@ func (a *array) records() (sets []table.Records, grid []int) {
 	return sets, s[1:]
 }
 
-func (a *array) cloud(ctx context.Context, beside func(rows int) []table.Records, progress func(done, total int64)) (*format.Cloud, []string, error) {
+func (a *array) cloud(ctx context.Context, beside func(rows int) []table.Records, progress func(done, total int64)) (*format.Cloud, error) {
 	sets, grid := a.records()
 	width, height := 1, 1
 	if len(grid) == 1 {
@@ -168,10 +171,10 @@ func (a *array) cloud(ctx context.Context, beside func(rows int) []table.Records
 	}
 	c, err := table.Binary(width*height, sets...).Cloud(ctx, progress)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	c.Width, c.Height = width, height
-	return c, notes, nil
+	c.Width, c.Height, c.Notes = width, height, notes
+	return c, nil
 }
 
 func (a *array) picture() (image.Image, error) {

@@ -81,6 +81,12 @@ func TestClouds(t *testing.T) {
 	}
 }
 
+func TestLongTablesOfIntegersAreClouds(t *testing.T) {
+	if c := decode(t, rows("'<u2'", "(100, 4)", slices.Repeat([]uint16{1, 2, 3, 9}, 100))).Cloud; c == nil || c.Width != 100 || !slices.Equal(c.XYZ[:3], xyz[:3]) {
+		t.Errorf("got %+v", c)
+	}
+}
+
 func TestDepthImages(t *testing.T) {
 	floats, wide := slices.Repeat(xyz, 60), slices.Repeat([]int32{70000, 1}, 180)
 	for file, want := range map[string]format.Depth{
@@ -100,7 +106,7 @@ var rgbd = archive("K", rows("'<f8'", "(3, 3)", []float64{500, 0, 1.5, 0, 510, 0
 
 func TestArchiveWithDepthAndCompanions(t *testing.T) {
 	c := decode(t, rgbd)
-	if c.Depth == nil || !slices.Equal(c.Depth.Float32, xyz) || c.Picture.Bounds().Dx() != 3 || c.DepthScale != 0.001 ||
+	if c.Depth == nil || !slices.Equal(c.Depth.Float32, xyz) || c.Picture.Bounds().Dx() != 3 || c.DepthScale != 1000 ||
 		*c.Intrinsics != (format.Intrinsics{Fx: 500, Fy: 510, Cx: 1.5, Cy: 0.5}) {
 		t.Errorf("got %+v", c)
 	}

@@ -47,6 +47,7 @@ func Decode(ctx context.Context, r *io.SectionReader, progress func(done, total 
 		return nil, err
 	}
 	cloud.Width, cloud.Height, cloud.Unit = int(h.width), int(h.height), cmp.Or(h.unit, cloud.Unit)
+	cloud.Notes = table.SpareLines(h.spareLines)
 	return cloud, nil
 }
 
@@ -62,6 +63,7 @@ func (h *header) ascii(ctx context.Context, body *io.SectionReader) (*table.Tabl
 	if int64(index.Rows) < h.points {
 		return nil, h.endsAfter(int64(index.Rows))
 	}
+	h.spareLines = index.Rows - int(h.points)
 	// Some versions of PCL declare padding and then leave it out of the rows.
 	var columns []table.Column
 	var padded, bare []int

@@ -20,7 +20,7 @@ type header struct {
 	data                  string
 	unit                  format.Unit
 	bodyOffset            int64
-	bodyLine              int
+	bodyLine, spareLines  int
 }
 
 type field struct {

@@ -43,6 +43,7 @@ var dialects = map[string]struct {
 	"page filled after the body":   {plain + "binary\n" + pack(xyz) + strings.Repeat("\x00", 4096-len(plain)-7), two},
 	"colour that is a NaN":         {rgb + "binary\n" + pack(xyz[:3], uint32(0xff810203), xyz[3:], uint32(255)), colored},
 	"colour as integer or float":   {rgb + "ascii\n1 2 3 4286644739\n4 5 6 3.57331108e-43\n", colored},
+	"integer colour with decimals": {rgb + "ascii\n1 2 3 8454659.0\n4 5 6 255.000000\n", colored},
 	"short and long arrays": {"FIELDS h x y z f\nSIZE 2 8 8 8 1\nTYPE I F F F U\nCOUNT 2 1 1 1 33\nWIDTH 1\nDATA binary\n" + pack([]int16{-1, 2}, 1.0, 2.0, 3.0, [33]byte{}),
 		format.Cloud{Width: 1, Height: 1, XYZ: xyz[:3], Scalars: []format.Scalar{{Name: "h_0", Values: []float32{-1}}, {Name: "h_1", Values: []float32{2}}}}},
 	"a match that overlaps itself": {plain + compressed(24, pack("\x03", float32(7), "\xe0\x0b\x03")),
@@ -61,6 +62,14 @@ func decode(t *testing.T, file []byte) *format.Cloud {
 func TestDialects(t *testing.T) {
 	for name, d := range dialects {
 		t.Run(name, func(t *testing.T) { ft.Same(t, decode(t, []byte(d.file)), &d.want) })
+	}
+}
+
+func TestSpareLinesAreNoted(t *testing.T) {
+	file := plain + "ascii\n" + "1 2 3\n4 5 6\n"
+	exact, longer := decode(t, []byte(file)), decode(t, []byte(file+"7 8 9\n"))
+	if exact.Notes != nil || len(longer.Notes) != 1 || !strings.Contains(longer.Notes[0], "last 1 of") {
+		t.Errorf("the notes are %q and %q", exact.Notes, longer.Notes)
 	}
 }
 

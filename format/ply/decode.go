@@ -66,6 +66,9 @@ func (h *header) readBody(ctx context.Context, data *io.SectionReader, progress 
 		return nil, err
 	}
 	cloud.Unit = cmp.Or(h.unit, cloud.Unit)
+	if text, is := b.(*textBody); is {
+		cloud.Notes = table.SpareLines(text.index.Rows - text.row)
+	}
 	return cloud, h.organize(cloud, cells)
 }
 

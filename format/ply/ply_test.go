@@ -59,6 +59,8 @@ var dialects = map[string]struct {
 		format.Cloud{Width: 2, Height: 1, XYZ: xyz, RGBA: []uint8{255, 0, 1, 255, 128, 0, 0, 255}}},
 	"bytes in floats": {ascii + colored("float") + "1 2 3 255 0 1\n4 5 6 128 0 0\n",
 		format.Cloud{Width: 2, Height: 1, XYZ: xyz, RGBA: []uint8{255, 0, 1, 255, 128, 0, 0, 255}}},
+	"signed bytes": {little + colored("char") + pack(xyz[:3], "\xff\x00\x01", xyz[3:], "\x80\x00\x00"),
+		format.Cloud{Width: 2, Height: 1, XYZ: xyz, RGBA: []uint8{255, 0, 1, 255, 128, 0, 0, 255}}},
 	"nearly black bytes": {ascii + colored("uchar") + "1 2 3 1 0 1\n4 5 6 0 0 0\n",
 		format.Cloud{Width: 2, Height: 1, XYZ: xyz, RGBA: []uint8{1, 0, 1, 255, 0, 0, 0, 255}}},
 	"CloudCompare's scalars": {ascii + vertices + "property float scalar_Intensity\n" + end + "1 2 3 7\n4 5 6 8\n",
@@ -79,6 +81,14 @@ func decode(t *testing.T, file []byte) *format.Cloud {
 func TestDialects(t *testing.T) {
 	for name, d := range dialects {
 		t.Run(name, func(t *testing.T) { ft.Same(t, decode(t, []byte(d.file)), &d.want) })
+	}
+}
+
+func TestSpareLinesAreNoted(t *testing.T) {
+	file := ascii + vertices + end + "1 2 3\n4 5 6\n"
+	exact, longer := decode(t, []byte(file)), decode(t, []byte(file+"7 8 9\n"))
+	if exact.Notes != nil || len(longer.Notes) != 1 || !strings.Contains(longer.Notes[0], "last 1 of") {
+		t.Errorf("the notes are %q and %q", exact.Notes, longer.Notes)
 	}
 }
 

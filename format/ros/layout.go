@@ -2,11 +2,11 @@ package ros
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/pointglass/pointglass/format/internal/fault"
+	"github.com/pointglass/pointglass/internal/far"
 )
 
 // MaxScalars is the most fields that become scalar channels.
@@ -217,19 +217,14 @@ func (l *Layout) findScalars(fields fieldSet) {
 	}
 }
 
-const (
-	// far is where float32 stops telling millimetres apart, in metres.
-	far = 8192
-	// Origins are multiples of originStep, so they seldom change between frames.
-	originStep = 256
-)
+// Origins are multiples of originStep, so they seldom change between frames.
+const originStep = 256
 
 // findOrigin goes by a sample of the points, since it runs on every live frame.
-// It takes their median, on each axis where they are far out and close together.
 func (l *Layout) findOrigin() {
 	const samples = 256
 	count := l.Width * l.Height
-	var seen [3][]float64
+	var seen [][3]float64
 	for start, step := 0, (count+samples-1)/samples; start < count; start += step {
 		// Holes must not hide a cloud, but a float32 one loses nothing by that.
 		end := min(start+step, count)
@@ -238,24 +233,13 @@ func (l *Layout) findOrigin() {
 		}
 		for i := start; i < end; i++ {
 			p := [3]float64{l.at(i, l.Position[0]), l.at(i, l.Position[1]), l.at(i, l.Position[2])}
-			if finite(p[0]+p[1]+p[2]) && p != [3]float64{} {
-				for axis, v := range p {
-					seen[axis] = append(seen[axis], v)
-				}
+			if far.Usable(p) {
+				seen = append(seen, p)
 				break
 			}
 		}
 	}
-	for axis, values := range seen {
-		if len(values) == 0 {
-			return
-		}
-		slices.Sort(values)
-		n := len(values)
-		if median := values[n/2]; math.Abs(median) > max(far, 4*(values[n-1-n/4]-values[n/4])) && math.Abs(median) < math.MaxFloat32 {
-			l.Origin[axis] = math.Round(median/originStep) * originStep
-		}
-	}
+	l.Origin = far.Origin(seen, originStep)
 }
 
 // at returns a value of point i.

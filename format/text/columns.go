@@ -2,6 +2,7 @@ package text
 
 import (
 	"bytes"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -126,3 +127,40 @@ func (l *layout) numberedHeading() (indexed, ok bool) {
 
 // notCoordinate matches the names of columns that often come before x.
 var notCoordinate = regexp.MustCompile(`(?i)^$|^#|^unnamed|(^|[ _]|point|pt)(id|index|idx|nr|no|num|number|name|label|time|timestamp|frame|row)\.?$`)
+
+// leadingColumns counts the unnamed columns before x: a surveyor's point number,
+// or the row and column that scanners write before a position and a colour.
+func leadingColumns(sample [][]float64) (count int, note string) {
+	// Fewer rows could rise by chance.
+	const enough = 10
+	if len(sample) < 4 || len(sample[0]) < enough {
+		return 0, ""
+	}
+	counts := func(values []float64) bool {
+		return !slices.ContainsFunc(values, func(v float64) bool { return v < 0 || v != math.Trunc(v) })
+	}
+	measures := func(values []float64) bool {
+		return slices.ContainsFunc(values, func(v float64) bool { return math.Abs(v-math.Trunc(v)) > 0 }) && !uniform(values)
+	}
+	all := func(columns [][]float64, is func([]float64) bool) bool {
+		return !slices.ContainsFunc(columns, func(values []float64) bool { return !is(values) })
+	}
+	switch {
+	case counts(sample[0]) && rises(sample[0]) && all(sample[1:4], measures):
+		return 1, "The first column counts upwards, and is taken as the point's number."
+	case len(sample) == 8 && all(sample[:2], counts) && all(sample[2:5], measures) && all(sample[5:], counts):
+		return 2, "The first two columns are whole numbers, and are taken as the scan's row and column."
+	}
+	return 0, ""
+}
+
+func uniform(values []float64) bool { return slices.Min(values) == slices.Max(values) }
+
+func rises(values []float64) bool {
+	for i := 1; i < len(values); i++ {
+		if values[i] <= values[i-1] {
+			return false
+		}
+	}
+	return true
+}

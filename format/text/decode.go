@@ -23,24 +23,24 @@ var hints = map[string]table.Hint{".pts": table.IntensityFirst, ".xyzi": table.I
 // widestUnnamed keeps an image that was saved as text from passing for points.
 const widestUnnamed = 32
 
-// Decode reads a cloud, and returns notes for the user on what it guessed. It
-// finds the encoding, the separator, the decimal mark and the heading from the
-// first rows, and refuses a number that can be read in two ways.
+// Decode finds the encoding, the separator, the decimal mark and the heading
+// from the first rows, and refuses a number that can be read in two ways.
 //
 // The file's extension, such as ".xyzn", helps where columns have no names, and
 // may be empty. Progress may be nil; it is called from any goroutine, one call
 // at a time.
-func Decode(ctx context.Context, r *io.SectionReader, extension string, progress func(done, total int64)) (cloud *format.Cloud, notes []string, err error) {
-	if r, err = lines.UTF8(r); err != nil {
-		return nil, nil, err
+func Decode(ctx context.Context, r *io.SectionReader, extension string, progress func(done, total int64)) (*format.Cloud, error) {
+	r, err := lines.UTF8(r)
+	if err != nil {
+		return nil, err
 	}
 	l, err := detect(r)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	h, err := l.heading()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	index, err := lines.Scan(ctx, lines.From(r, l.first.offset), l.first.number, func(line []byte) bool {
 		// Files that were joined repeat their heading or their count.
@@ -48,11 +48,12 @@ func Decode(ctx context.Context, r *io.SectionReader, extension string, progress
 			h.line != nil && bytes.Equal(bytes.TrimRight(line, "\r"), h.line)
 	})
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if index.Rows < l.count {
-		return nil, nil, fault.Broken("the count line promises %d points, but the file ends after %d", l.count, index.Rows)
+		return nil, fault.Broken("the count line promises %d points, but the file ends after %d", l.count, index.Rows)
 	}
+	var notes []string
 	first := 0
 	if indexed, ok := l.numberedHeading(); ok {
 		first, l.numeric[0] = 1, !indexed
@@ -60,27 +61,34 @@ func Decode(ctx context.Context, r *io.SectionReader, extension string, progress
 	}
 	columns, places := l.columns(h)
 	if len(columns) < 3 {
-		return nil, nil, fault.Unsupported("line %d: a point needs three columns of numbers", l.first.number)
+		return nil, fault.Unsupported("line %d: a point needs three columns of numbers", l.first.number)
 	}
 	if int64(index.Rows)*int64(len(columns)) > 2*r.Size() {
-		return nil, nil, fault.Broken("most rows are shorter than the %d values of the first", len(columns))
+		return nil, fault.Broken("most rows are shorter than the %d values of the first", len(columns))
 	}
 	t := table.Text(index, first, index.Rows-first, columns, l.parser(columns, places))
 	if !table.HasPosition(columns) {
 		if len(columns) > widestUnnamed {
-			return nil, nil, fault.Unsupported("the rows have %d columns and none is named x, y or z; add a heading, or save a depth image as NPY", len(columns))
+			return nil, fault.Unsupported("the rows have %d columns and none is named x, y or z; add a heading, or save a depth image as NPY", len(columns))
 		}
 		x := 0
 		for h.line != nil && x+3 < len(columns) && notCoordinate.MatchString(columns[x].Name) {
 			x++
 		}
+		if h.line == nil {
+			var note string
+			if x, note = leadingColumns(t.Sample()); x > 0 {
+				notes = append(notes, note)
+			}
+		}
 		notes = append(notes, t.Guess(x, hints[strings.ToLower(extension)])...)
 	}
-	if cloud, err = t.Cloud(ctx, progress); err != nil {
-		return nil, nil, err
+	cloud, err := t.Cloud(ctx, progress)
+	if err != nil {
+		return nil, err
 	}
-	cloud.Unit = cmp.Or(cloud.Unit, h.unit)
-	return cloud, notes, nil
+	cloud.Unit, cloud.Notes = cmp.Or(cloud.Unit, h.unit), notes
+	return cloud, nil
 }
 
 // columns returns those that hold numbers, and the cell of each.

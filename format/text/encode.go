@@ -11,14 +11,14 @@ import (
 	"github.com/pointglass/pointglass/format/internal/table"
 )
 
-// EncodeXYZ writes "x y z" for each valid point, followed by "r g b" in sRGB if
-// the cloud has colour. There is no heading, which many readers would refuse.
+// EncodeXYZ writes "x y z" for each valid point, and nothing else: PCL skips a
+// line with more values, and other readers disagree on what they mean.
 func EncodeXYZ(w io.Writer, cloud *format.Cloud) error {
 	o, err := table.Split(cloud)
 	if err != nil {
 		return err
 	}
-	return encode(w, cloud, nil, slices.Concat(o.Position, o.Color), ' ')
+	return encode(w, cloud, nil, o.Position, ' ')
 }
 
 // EncodeCSV writes every channel of each valid point, under a heading.

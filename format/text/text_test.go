@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -54,7 +55,7 @@ var spellings = map[string]string{
 
 func decode(t *testing.T, file, extension string) *format.Cloud {
 	t.Helper()
-	c, _, err := Decode(t.Context(), lines.Of([]byte(file)), extension, nil)
+	c, err := Decode(t.Context(), lines.Of([]byte(file)), extension, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -102,12 +103,44 @@ func TestColumnsWithoutNames(t *testing.T) {
 		{"", "255 204 153 3", "0 51 51 3", format.Cloud{RGBA: rgba, Scalars: scalar("column_7", 3, 3)}},
 		{"", "255 204 153 255", "0 51 51 255", format.Cloud{RGBA: rgba, Scalars: scalar("column_7", 255, 255)}},
 	} {
-		got, notes, err := Decode(t.Context(), lines.Of([]byte("1.5 -2 3 "+c.first+"\n4 5.25 1234.5 "+c.second)), c.extension, nil)
-		if err != nil || len(notes) != 1 {
-			t.Fatalf("%q: the notes are %q: %v", c.first, notes, err)
+		got, err := Decode(t.Context(), lines.Of([]byte("1.5 -2 3 "+c.first+"\n4 5.25 1234.5 "+c.second)), c.extension, nil)
+		if err != nil || len(got.Notes) != 1 {
+			t.Fatalf("%q: got %+v: %v", c.first, got, err)
 		}
 		c.want.Width, c.want.Height, c.want.XYZ = 2, 1, xyz
 		ft.Same(t, got, &c.want)
+	}
+}
+
+func TestPositionsAfterOtherColumns(t *testing.T) {
+	for _, heading := range []string{"u,v,world_x,world_y,world_z", "ROW,RANGE (mm),X1,Y1,Z1", "intensity,laser_id,Points_m_XYZ:0,Points_m_XYZ:1,Points_m_XYZ:2"} {
+		if c := decode(t, heading+"\n7,8,1.5,-2,3\n7,8,4,5.25,1234.5\n", ""); !slices.Equal(c.XYZ, xyz) {
+			t.Errorf("%s: got %v", heading, c.XYZ)
+		}
+	}
+	if c := decode(t, "lon,lat,alt,vx,vy,vz\n1.5,-2,3,7,8,9\n4,5.25,1234.5,7,8,9\n", ""); !slices.Equal(c.XYZ, xyz) {
+		t.Errorf("velocities passed for positions: %v", c.XYZ)
+	}
+}
+
+func TestUnnamedColumnsBeforeThePosition(t *testing.T) {
+	// In a row, N is its number and M that modulo 4.
+	for row, want := range map[string][]float32{
+		"N N.5 N.25 N.75":           {0.5, 0.25, 0.75},
+		"N,N.5,N.25,N.75,TOPO":      {0.5, 0.25, 0.75},
+		"M N N.5 N.25 N.75 10 20 N": {0.5, 0.25, 0.75},
+		"M N.5 N.25 N.75":           {0, 0.5, 0.25},
+		"N 2.5 N.25 N.75":           {0, 2.5, 0.25},
+		"N N.5 N.25 N":              {0, 0.5, 0.25},
+		"M N N.5 0.6 0.8 0":         {0, 0, 0.5},
+	} {
+		var file strings.Builder
+		for i := range 20 {
+			file.WriteString(strings.NewReplacer("N", strconv.Itoa(i), "M", strconv.Itoa(i%4)).Replace(row) + "\n")
+		}
+		if c := decode(t, file.String(), ""); !slices.Equal(c.XYZ[:3], want) || c.Notes == nil {
+			t.Errorf("%s: the first point is %v, with the notes %q", row, c.XYZ[:3], c.Notes)
+		}
 	}
 }
 
@@ -131,7 +164,7 @@ func TestBadFiles(t *testing.T) {
 		{"the id x y z\n1 2 3 4\n", "names 5 columns, but the rows have 4"},
 		{plain + strings.Repeat("1", 2<<20), "line 3 is over the limit"},
 	} {
-		_, _, err := Decode(t.Context(), lines.Of([]byte(c[0])), "", nil)
+		_, err := Decode(t.Context(), lines.Of([]byte(c[0])), "", nil)
 		ft.Refused(t, err, c[1])
 	}
 }
@@ -164,14 +197,13 @@ func TestRoundTrip(t *testing.T) {
 			ft.Same(r, decode(t, string(ft.Encoded(r, EncodeCSV, c)), ".csv"), want)
 			return
 		}
-		want.Normals, want.SNR, want.Scalars = nil, nil, nil
+		want.RGBA, want.Normals, want.SNR, want.Scalars = nil, nil, nil, nil
 		ft.Same(r, decode(t, string(ft.Encoded(r, EncodeXYZ, c)), ".xyz"), want)
 	})
 }
 
 func TestPCLReadsOurs(t *testing.T) {
 	c := ft.Scene()
-	c.RGBA = nil
 	got, err := pcd.Decode(t.Context(), lines.Of(ft.Convert(t, ft.Encoded(t, EncodeXYZ, c), "pcl_xyz2pcd", "in.xyz", "out.pcd")), nil)
 	if err != nil || !slices.Equal(got.XYZ, validPoints(c).XYZ) {
 		t.Fatalf("PCL read other points: %v", err)
@@ -183,7 +215,7 @@ func FuzzDecode(f *testing.F) {
 		f.Add([]byte(file))
 	}
 	f.Fuzz(func(t *testing.T, file []byte) {
-		c, _, err := Decode(t.Context(), lines.Of(file), "", nil)
+		c, err := Decode(t.Context(), lines.Of(file), "", nil)
 		ft.Sound(t, c, err)
 	})
 }

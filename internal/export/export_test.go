@@ -54,7 +54,7 @@ func TestCloudsComeBack(t *testing.T) {
 		frame := scene(t, d, func(c *format.Cloud) { c.Origin[1] = 5_100_000.125 })
 		for name, want := range map[string]string{
 			"a.ply": "2x2 mm 188 true 1", "a.PCD": "2x2 mm 188 true 1", "a.npz": "2x2  188 true 1",
-			"a.npy": "2x2  0 false 0", "a.csv": "3x1  188 true 1", "a.xyz": "3x1  188 false 0",
+			"a.npy": "2x2  0 false 0", "a.csv": "3x1  188 true 1", "a.xyz": "3x1  0 false 0",
 		} {
 			path := filepath.Join(t.TempDir(), name)
 			gputest.Check(t, export.Write(path, frame, export.Options{}))

@@ -8,6 +8,7 @@ import (
 	"github.com/pointglass/pointglass/capture"
 	"github.com/pointglass/pointglass/gpu"
 	"github.com/pointglass/pointglass/internal/compute"
+	"github.com/pointglass/pointglass/internal/produce"
 )
 
 // noiseMemory is the most bytes of depths that a Noise keeps, unless two frames are more.
@@ -85,8 +86,8 @@ func (n *Noise) Maps(s gpu.StreamOrQueue) (deviation, dropout *gpu.DeviceArray[f
 		return nil, nil, errors.New("there is no noise to map before the first frame")
 	}
 	d := n.history.Device()
-	dropout, err = produce(d, n.extent, s, func(dropouts *gpu.Output[float32]) (err error) {
-		deviation, err = produce(d, n.extent, s, func(deviations *gpu.Output[float32]) error {
+	dropout, err = produce.Array(d, n.extent, s, func(dropouts *gpu.Output[float32]) (err error) {
+		deviation, err = produce.Array(d, n.extent, s, func(deviations *gpu.Output[float32]) error {
 			params := struct{ Count, Frames uint64 }{uint64(n.extent.Len()), uint64(n.Frames())}
 			return compute.Run(d, s, "depth_noise", n.extent.Len(), params, n.history, deviations, dropouts)
 		})
@@ -112,20 +113,8 @@ func Difference(c, reference *capture.PointCloud, s gpu.StreamOrQueue) (*gpu.Dev
 	case c.Unit() != reference.Unit():
 		return nil, fmt.Errorf("the frame's unit is %q, but the reference's is %q: pin a new reference", c.Unit(), reference.Unit())
 	}
-	return produce(c.Device(), c.Extent(), s, func(out *gpu.Output[float32]) error {
+	return produce.Array(c.Device(), c.Extent(), s, func(out *gpu.Output[float32]) error {
 		params := depthShift{Shift: c.Origin()[2] - reference.Origin()[2]}
 		return compute.Run(c.Device(), s, "depth_difference", out.Len(), params, c.Arrays().Points, reference.Arrays().Points, out)
 	})
-}
-
-func produce(d *gpu.ComputeDevice, extent gpu.Extent, s gpu.StreamOrQueue, fill func(*gpu.Output[float32]) error) (*gpu.DeviceArray[float32], error) {
-	out, err := gpu.NewOutput[float32](d, extent, s)
-	if err == nil {
-		defer out.Release()
-		err = fill(out)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return out.Finalize()
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pointglass/pointglass/gpu"
 	"github.com/pointglass/pointglass/internal/compute"
+	"github.com/pointglass/pointglass/internal/produce"
 )
 
 // Rules say which points stay.
@@ -54,13 +55,7 @@ func (r Rules) Apply(points *gpu.DeviceArray[gpu.PointXYZ], origin [3]float64, s
 	for k, o := range origin {
 		params.Low[k], params.High[k] = atLeast(r.Min[k]-o), -atLeast(o-r.Max[k])
 	}
-	out, err := gpu.NewOutput[gpu.PointXYZ](points.Device(), points.Extent(), s)
-	if err != nil {
-		return nil, err
-	}
-	defer out.Release()
-	if err := compute.Run(points.Device(), s, "sift", (points.Len()+3)/4, params, points, r.Mask, r.SNR, out); err != nil {
-		return nil, err
-	}
-	return out.Finalize()
+	return produce.Array(points.Device(), points.Extent(), s, func(out *gpu.Output[gpu.PointXYZ]) error {
+		return compute.Run(points.Device(), s, "sift", (points.Len()+3)/4, params, points, r.Mask, r.SNR, out)
+	})
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/pointglass/pointglass/format"
 	"github.com/pointglass/pointglass/format/intrinsics"
-	"github.com/pointglass/pointglass/source/internal/overrides"
+	"github.com/pointglass/pointglass/source/internal/pinhole"
 )
 
 // calibrationTypes are the extensions of files with intrinsics, and whether
@@ -37,11 +37,8 @@ func (l *loader) readCalibration(path string) (intrinsics.Cameras, error) {
 	if known {
 		return c.cameras, c.err
 	}
-	c.err = withFile(path, func(r *io.SectionReader) error {
-		data, err := io.ReadAll(io.LimitReader(r, intrinsics.MaxSize+1))
-		if err == nil {
-			c.cameras, err = intrinsics.Decode(data)
-		}
+	c.err = withFile(path, func(r *io.SectionReader) (err error) {
+		c.cameras, err = intrinsics.Decode(r)
 		return err
 	})
 	if c.err != nil {
@@ -61,7 +58,7 @@ func (j *job) camera() (camera, error) {
 	width, height := j.Depth.Width, j.Depth.Height
 	given := j.Options.Intrinsics
 	var k camera
-	if _, err := os.Stat(given); given != "" && (err == nil || !overrides.IsList(given)) {
+	if _, err := os.Stat(given); given != "" && (err == nil || !pinhole.IsList(given)) {
 		cameras, err := j.readCalibration(given)
 		if err != nil {
 			return k, fmt.Errorf("the intrinsics %w", err)
@@ -76,22 +73,19 @@ func (j *job) camera() (camera, error) {
 	switch {
 	case given != "" && k.source != given:
 		var err error
-		k.Intrinsics, err = overrides.Intrinsics(given)
+		k.Intrinsics, err = pinhole.Given(given)
 		return k, err
 	case k.source == "":
-		// The first Kinect's, which most tools assume.
-		focal := 525 * float64(max(width, height)) / 640
-		k.Intrinsics = format.Intrinsics{Fx: focal, Fy: focal, Cx: float64(width-1) / 2, Cy: float64(height-1) / 2}
+		k.Intrinsics = pinhole.Assumed(width, height)
 		j.warn("No intrinsics were found, so %s are assumed and x and y may be wrong; set them with --intrinsics.", describe(k.Intrinsics))
 		return k, nil
 	case k.Width == 0 || k.Width == width && k.Height == height:
 		if math.Abs(k.Cx/float64(width)-0.5) > 0.2 || math.Abs(k.Cy/float64(height)-0.5) > 0.2 {
 			j.warn("The principal point in %s is far from the middle of this %dx%d image, so it may be for another size.", k.source, width, height)
 		}
-	case sameShape(k.Width, k.Height, width, height):
+	case pinhole.SameShape(k.Width, k.Height, width, height):
 		j.warn("The intrinsics in %s are for %dx%d, and are scaled to %dx%d.", k.source, k.Width, k.Height, width, height)
-		x, y := float64(width)/float64(k.Width), float64(height)/float64(k.Height)
-		k.Intrinsics = format.Intrinsics{Fx: k.Fx * x, Fy: k.Fy * y, Cx: (k.Cx+0.5)*x - 0.5, Cy: (k.Cy+0.5)*y - 0.5}
+		k.Intrinsics = pinhole.Scaled(k.Intrinsics, width, height)
 	default:
 		j.warn("The intrinsics in %s are for %dx%d, not for this %dx%d image, so x and y may be wrong.", k.source, k.Width, k.Height, width, height)
 	}
@@ -176,7 +170,7 @@ func (j *job) depthScale(k camera) float64 {
 		return j.Options.DepthScale
 	}
 	stated, source := k.DepthScale, k.source
-	if own := intrinsics.UnitsPerMeter(j.Contents.DepthScale); own != 0 {
+	if own := j.Contents.DepthScale; own != 0 {
 		stated, source = own, "the archive"
 	}
 	const advice = "; set the units a metre with --depth-scale."

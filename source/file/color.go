@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"image"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/image/draw"
 
 	"github.com/pointglass/pointglass/capture"
+	"github.com/pointglass/pointglass/source/internal/pinhole"
 )
 
 // colors returns the colours for a grid, or else a picture that does not fit
@@ -41,7 +41,7 @@ func (j *job) colors(ctx context.Context, width, height int) (colors, flat captu
 	switch size := picture.Bounds().Size(); {
 	case size == image.Pt(width, height):
 		j.note("Colour is from %s.", source)
-	case sameShape(size.X, size.Y, width, height):
+	case pinhole.SameShape(size.X, size.Y, width, height):
 		j.warn("Colour is from %s, scaled from %dx%d to %dx%d; it fits only if the two are registered.", source, size.X, size.Y, width, height)
 		scaled := image.NewRGBA(image.Rect(0, 0, width, height))
 		draw.ApproxBiLinear.Scale(scaled, scaled.Rect, picture, picture.Bounds(), draw.Src, nil)
@@ -53,10 +53,6 @@ func (j *job) colors(ctx context.Context, width, height int) (colors, flat captu
 		return colors, j.batch.Picture(picture, j.LinearColor), nil
 	}
 	return j.batch.Picture(picture, j.LinearColor), flat, nil
-}
-
-func sameShape(w0, h0, w1, h1 int) bool {
-	return math.Abs(float64(w0)*float64(h1)/(float64(h0)*float64(w1))-1) < 0.01
 }
 
 // findPicture looks beside the file, and in the folder for colour that lies

@@ -152,7 +152,7 @@ func decode(ctx context.Context, r *io.SectionReader, ext string, progress func(
 	case pcdKind:
 		c.Cloud, err = pcd.Decode(ctx, r, progress)
 	case textKind:
-		c.Cloud, c.Notes, err = text.Decode(ctx, r, ext, progress)
+		c.Cloud, err = text.Decode(ctx, r, ext, progress)
 	case kittiKind:
 		c.Cloud, err = kitti.Decode(ctx, r, progress)
 	case imageKind:

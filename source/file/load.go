@@ -88,6 +88,7 @@ func (l *loader) load(ctx context.Context, path string, number int) (*capture.Fr
 
 func (j *job) uploadCloud(ctx context.Context) (capture.Arrays, error) {
 	c := j.Cloud
+	j.info.Notes = append(j.info.Notes, c.Notes...)
 	c.Unit, c.LinearColor = cmp.Or(format.Unit(j.Unit), c.Unit), j.LinearColor
 	j.info.Up = guessUp(c, j.kind)
 	if j.ColorImage == "" {

@@ -10,7 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
+	"io/fs"
 	"net/url"
 	"slices"
 	"strings"
@@ -123,7 +123,7 @@ func open(ctx context.Context, device *gpu.ComputeDevice, address string, o Opti
 }
 
 func (c *camera) Close() error {
-	c.stop(net.ErrClosed)
+	c.stop(fs.ErrClosed)
 	<-c.stopped
 	return nil
 }
@@ -159,7 +159,7 @@ func (c *camera) await(ctx context.Context) (parcel, error) {
 		changed := c.changed
 		c.mu.Unlock()
 		switch {
-		case p.Main != nil && !errors.Is(ended, net.ErrClosed):
+		case p.Main != nil && !errors.Is(ended, fs.ErrClosed):
 			return p, nil
 		case ended != nil:
 			return parcel{}, c.blame(ended)

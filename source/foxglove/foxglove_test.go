@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
+	"io/fs"
 	"slices"
 	"strings"
 	"sync"
@@ -132,7 +132,7 @@ func TestCloseEndsCapture(t *testing.T) {
 	url, _ := listen(t)
 	c := connect(t, gputest.CPU(t), url, Options{}, quick())
 	go func() { _ = c.Close() }()
-	if _, err := c.Capture(bounded(t)); !errors.Is(err, net.ErrClosed) {
+	if _, err := c.Capture(bounded(t)); !errors.Is(err, fs.ErrClosed) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -20,7 +20,7 @@ func newFrame(d *gpu.ComputeDevice, p pair, info capture.FrameInfo) (*capture.Fr
 		info.Time = time.Unix(0, 0).Add(p.depth.stamp)
 	}
 	arrays := capture.Arrays{Unit: capture.Meters}
-	arrays.Points = run[gpu.PointXYZ](b, "realsense_points", p.depth.extent(), struct {
+	arrays.Points = upload.Run[gpu.PointXYZ](b, "realsense_points", p.depth.extent(), struct {
 		lens          intrinsics
 		stride        uint32
 		metersPerUnit float32
@@ -28,7 +28,7 @@ func newFrame(d *gpu.ComputeDevice, p pair, info capture.FrameInfo) (*capture.Fr
 
 	var image capture.Colors
 	if p.color != nil {
-		image.SRGB = run[gpu.ColorRGBASRGB](b, "realsense_picture", p.color.extent(),
+		image.SRGB = upload.Run[gpu.ColorRGBASRGB](b, "realsense_picture", p.color.extent(),
 			struct{ width, stride, format int32 }{p.color.lens.Width, int32(p.color.stride), p.color.format}, p.color.upload(b))
 	}
 	switch {
@@ -60,33 +60,10 @@ func texture(b *upload.Batch, p pair, points *gpu.DeviceArray[gpu.PointXYZ], ima
 		pose          extrinsics
 		cell, columns int32
 	}{lens, *p.color.fromDepth, cell, lens.Width/cell + 1}
-	nearest := fill(b, gpu.Grid(int(params.columns), int(lens.Height/cell+1)), func(out *gpu.Output[uint32]) error {
+	nearest := upload.Fill(b, gpu.Grid(int(params.columns), int(lens.Height/cell+1)), func(out *gpu.Output[uint32]) error {
 		return cmp.Or(
 			compute.Fill(b.Device, b.Stream, out, math.MaxUint32),
 			compute.Run(b.Device, b.Stream, "realsense_nearest", points.Len(), params, points, out))
 	})
-	return run[gpu.ColorRGBASRGB](b, "realsense_texture", p.depth.extent(), params, points, nearest, image)
-}
-
-// run returns what a kernel writes to its last buffer, with one item an element.
-func run[F gpu.Format, P any](b *upload.Batch, kernel string, extent gpu.Extent, params P, inputs ...compute.Operand) *gpu.DeviceArray[F] {
-	return fill(b, extent, func(out *gpu.Output[F]) error {
-		return compute.Run(b.Device, b.Stream, kernel, extent.Len(), params, append(inputs, out)...)
-	})
-}
-
-func fill[F gpu.Format](b *upload.Batch, extent gpu.Extent, write func(*gpu.Output[F]) error) *gpu.DeviceArray[F] {
-	if b.Err != nil {
-		return nil
-	}
-	out, err := gpu.NewOutput[F](b.Device, extent, b.Stream)
-	defer out.Release()
-	if err == nil {
-		err = write(out)
-	}
-	if b.Err = err; err != nil {
-		return nil
-	}
-	array, err := out.Finalize()
-	return upload.Keep(b, array, err)
+	return upload.Run[gpu.ColorRGBASRGB](b, "realsense_texture", p.depth.extent(), params, points, nearest, image)
 }

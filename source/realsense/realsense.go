@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"strings"
 	"sync"
@@ -21,7 +22,7 @@ import (
 	"github.com/pointglass/pointglass/gpu"
 )
 
-var errClosed = errors.New("realsense: the camera is closed")
+var errClosed = fmt.Errorf("realsense: the camera is closed: %w", fs.ErrClosed)
 
 // Options choose a camera or a recording. The zero value takes the first camera.
 type Options struct {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
@@ -118,7 +119,7 @@ func TestARecordingPlaysEveryFrameInOrder(t *testing.T) {
 			expect(t, c, number)
 		}
 		gputest.Check(t, c.Close())
-		if _, err := c.Capture(t.Context()); !errors.Is(err, errClosed) {
+		if _, err := c.Capture(t.Context()); !errors.Is(err, fs.ErrClosed) {
 			t.Errorf("after Close: %v", err)
 		}
 	}
@@ -232,7 +233,7 @@ func TestTheNewestFrameWins(t *testing.T) {
 		}
 		cancel()
 		time.AfterFunc(period, func() { _ = c.Close() })
-		if _, err := c.Capture(t.Context()); !errors.Is(err, errClosed) {
+		if _, err := c.Capture(t.Context()); !errors.Is(err, fs.ErrClosed) {
 			t.Errorf("a Capture that Close ended: %v", err)
 		}
 		gputest.Check(t, c.Close())

@@ -12,6 +12,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"math/bits"
 	"sync"
 	"sync/atomic"
@@ -25,7 +26,7 @@ import (
 
 const framesPerSecond = 30
 
-var errClosed = errors.New("sim: the camera is closed")
+var errClosed = fmt.Errorf("sim: the camera is closed: %w", fs.ErrClosed)
 
 // Options set the camera up.
 type Options struct {

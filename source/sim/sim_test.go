@@ -3,6 +3,7 @@ package sim
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"math"
 	"slices"
 	"strings"
@@ -261,7 +262,7 @@ func TestCloseAndCancel(t *testing.T) {
 	frame := gputest.Must(c.Capture(t.Context()))
 	defer frame.Release()
 	gputest.Check(t, c.Close())
-	if _, err := c.Capture(t.Context()); !errors.Is(err, errClosed) {
+	if _, err := c.Capture(t.Context()); !errors.Is(err, fs.ErrClosed) {
 		t.Errorf("Capture after Close returned %v", err)
 	}
 	if stats := gputest.Must(frame.PointCloud().Stats(frame.Device().StreamOrQueue())); stats.Valid == 0 || frame.Info().Number != 0 {

@@ -68,11 +68,12 @@ type T interface {
 	Fatalf(format string, args ...any)
 }
 
-// Same fails unless the clouds are equal. Far from zero they may differ in
-// their origins, and by a float32 step in source coordinates.
+// Same fails unless the clouds are equal but for their notes. Far from zero they
+// may differ in their origins, and by a float32 step in source coordinates.
 func Same(t T, got, want *format.Cloud) {
 	t.Helper()
 	moved := *got
+	moved.Notes = want.Notes
 	if want.Origin != [3]float64{} && len(got.XYZ) == len(want.XYZ) {
 		moved.Origin, moved.XYZ = want.Origin, slices.Clone(got.XYZ)
 		for i, v := range got.XYZ {

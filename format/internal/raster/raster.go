@@ -56,3 +56,19 @@ func Picture(width, height, channels int, data []byte) (image.Image, error) {
 	}
 	return picture, nil
 }
+
+// UnitsPerMeter interprets a stored depth scale by its size, because tools use
+// one name for three things: units a metre (Open3D's 1000), metres a unit
+// (RealSense's 0.001) and millimetres a unit (BOP's 1 and 0.1).
+func UnitsPerMeter(scale float64) float64 {
+	switch {
+	case !(scale > 1e-9 && scale < 1e9):
+		return 0
+	case scale >= 100:
+		return scale
+	case scale <= 0.01:
+		// RealSense's scale has been through a float32.
+		return math.Round(100/scale) / 100
+	}
+	return 1000 / scale
+}

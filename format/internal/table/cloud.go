@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/pointglass/pointglass/format"
 	"github.com/pointglass/pointglass/format/internal/fault"
 	"github.com/pointglass/pointglass/format/internal/limit"
+	"github.com/pointglass/pointglass/internal/far"
 )
 
 // Cloud reads the table as an unorganized cloud. Progress may be nil.
@@ -30,6 +30,7 @@ func (t *Table) Cloud(ctx context.Context, progress func(done, total int64)) (*f
 		return nil, err
 	}
 	b := &builder{roles: r, cloud: t.allocate(r)}
+	b.wrapped = r.color != nil && t.Columns[r.color[0]].Type == Type{Kind: Signed, Size: 1}
 	sample := t.Sample()
 	var sampled bool
 	x, y, z := sample[r.position[0]], sample[r.position[1]], sample[r.position[2]]
@@ -76,35 +77,19 @@ func (t *Table) allocate(r roles) *format.Cloud {
 	return c
 }
 
-// far is where float32 stops telling millimetres apart, in a cloud in metres.
-const far = 8192
-
-// origin returns, for each axis on which the points lie far from zero and close
-// together, their median. Unlike the middle of the bounds, it is not moved by a
-// stray point. It reports whether there was any point to go by.
+// origin reports whether there was any point to go by.
 func origin(n int, point func(int) [3]float64) (o [3]float64, ok bool) {
-	var axes [3][]float64
+	var usable [][3]float64
 	for i := range n {
-		// Lidars write a missing return as (0, 0, 0).
-		if p := point(i); p != [3]float64{} && math.Abs(p[0])+math.Abs(p[1])+math.Abs(p[2]) < math.MaxFloat32 {
-			for a := range axes {
-				axes[a] = append(axes[a], p[a])
-			}
+		if p := point(i); far.Usable(p) {
+			usable = append(usable, p)
 		}
 	}
-	count := len(axes[0])
-	if count == 0 {
-		return o, false
+	for axis, v := range far.Origin(usable, 1) {
+		// Subtracting a float32 from a nearby float32 is exact.
+		o[axis] = float64(float32(v))
 	}
-	for a, values := range axes {
-		slices.Sort(values)
-		median := values[count/2]
-		if spread := values[count-1-count/4] - values[count/4]; math.Abs(median) >= far && math.Abs(median) > 4*spread {
-			// Subtracting a float32 from a nearby float32 is exact.
-			o[a] = float64(float32(math.Round(median)))
-		}
-	}
-	return o, true
+	return o, usable != nil
 }
 
 // white returns the value that stands for full brightness. Types do not tell:
@@ -136,6 +121,8 @@ type builder struct {
 	roles
 	cloud *format.Cloud
 	white float64
+	// wrapped says that the colour is declared as signed bytes, which is a writer's slip.
+	wrapped bool
 
 	mu        sync.Mutex
 	brightest float64
@@ -186,6 +173,12 @@ func (b *builder) putColor(rows *batch) {
 			p[0], p[1], p[2], p[3] = uint8(bits>>16), uint8(bits>>8), uint8(bits), 255
 		}
 		return
+	}
+	for c := 0; b.wrapped && c < len(b.color); c++ {
+		values := rows.values[b.color[c]][:rows.count]
+		for i, v := range values {
+			values[i] = float64(uint8(int64(v)))
+		}
 	}
 	scale, top := 255/b.white, 0.0
 	level := func(v float64) uint8 {

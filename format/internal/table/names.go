@@ -41,6 +41,24 @@ func triples(patterns string, axes ...string) (all [][3]string) {
 	return all
 }
 
+// qualifier matches what may stand beside the axis in a position's name. Other
+// words, as in "vx" and "sigma_x", mean another quantity.
+var qualifier = regexp.MustCompile(`^(points?|pt|pos|position|coords?|world|global|local|map|cam|camera|sensor|scan|cart|cartesian|xyz|raw|3d|m|mm|\d)+$`)
+
+// qualifiedPositions returns the triples that keys such as "worldx", "x1" and
+// "pointsmxyz0" would start.
+func qualifiedPositions(keys []string) (all [][3]string) {
+	for _, k := range keys {
+		if rest, ok := strings.CutSuffix(k, "0"); ok && strings.Contains(rest, "xyz") && qualifier.MatchString(rest) {
+			all = append(all, [3]string{k, rest + "1", rest + "2"})
+		}
+		if i := strings.LastIndexByte(k, 'x'); i >= 0 && qualifier.MatchString(k[:i]+k[i+1:]) {
+			all = append(all, [3]string{k, k[:i] + "y" + k[i+1:], k[:i] + "z" + k[i+1:]})
+		}
+	}
+	return all
+}
+
 var unitSuffix = regexp.MustCompile(`\s*[(\[]([^()\[\]]*[^()\[\]0-9])[)\]]$|[ _/](mm|cm|m|ft)$`)
 
 // key reduces a name to its lower-case letters and digits, and splits off a
@@ -127,6 +145,9 @@ func assign(columns []Column) (roles, error) {
 		return nil
 	}
 	r := roles{position: takeFirst(positionNames), color: takeFirst(colorNames), normal: takeFirst(normalNames), snr: take("snr")}
+	if r.position == nil {
+		r.position = takeFirst(qualifiedPositions(keys))
+	}
 	if r.position == nil {
 		var names []string
 		for _, c := range columns {

@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 
 	"github.com/pointglass/pointglass/format/internal/lines"
@@ -57,10 +58,19 @@ func (c *Column) Parse(word []byte) (float64, error) {
 
 // PackedColor returns the 0xAARRGGBB that word, whose value is v, stands for.
 // Writers print either that integer or the float that has its bits, whatever
-// type they declare.
+// type they declare. The integer may end in ".0": no usual alpha gives the float
+// a whole value that is printed without an exponent.
 func PackedColor(word []byte, v float64) float64 {
-	if math.Abs(v) < 1<<32 && !bytes.ContainsAny(word, ".,eE") {
+	if math.Abs(v) < 1<<32 && v == math.Trunc(v) && !bytes.ContainsAny(word, "eE") {
 		return v
 	}
 	return float64(math.Float32bits(float32(v)))
+}
+
+// SpareLines returns the note for a text body that is longer than its header says.
+func SpareLines(count int) []string {
+	if count <= 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("The header's count leaves out the last %d of the file's lines, and they are not shown.", count)}
 }

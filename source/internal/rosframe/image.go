@@ -2,11 +2,11 @@ package rosframe
 
 import (
 	"image"
-	"math"
 
 	"github.com/pointglass/pointglass/capture"
 	"github.com/pointglass/pointglass/format"
 	"github.com/pointglass/pointglass/format/ros"
+	"github.com/pointglass/pointglass/source/internal/pinhole"
 )
 
 func decodeImage(t Topic, data []byte) (ros.Image, error) {
@@ -59,18 +59,15 @@ func (b *builder) unitsPerMeter(depth *format.Depth) float64 {
 }
 
 func (b *builder) intrinsics(depth *format.Depth, message []byte) format.Intrinsics {
-	width, height := float64(depth.Width), float64(depth.Height)
 	k, found := b.statedIntrinsics(message)
 	if !found {
-		// A Kinect's field of view, which other tools assume too.
-		return format.Intrinsics{Fx: 525 * width / 640, Fy: 525 * width / 640, Cx: (width - 1) / 2, Cy: (height - 1) / 2}
+		return pinhole.Assumed(depth.Width, depth.Height)
 	}
 	if k.Width == 0 || k.Height == 0 || k.Width == depth.Width && k.Height == depth.Height {
 		return k
 	}
 	b.warn("The intrinsics are for %dx%d, and were scaled to the depth image's %dx%d.", k.Width, k.Height, depth.Width, depth.Height)
-	x, y := width/float64(k.Width), height/float64(k.Height)
-	return format.Intrinsics{Fx: k.Fx * x, Fy: k.Fy * y, Cx: (k.Cx+0.5)*x - 0.5, Cy: (k.Cy+0.5)*y - 0.5}
+	return pinhole.Scaled(k, depth.Width, depth.Height)
 }
 
 func (b *builder) statedIntrinsics(message []byte) (k format.Intrinsics, found bool) {
@@ -112,7 +109,6 @@ func (b *builder) colors(depth ros.Image, message []byte) (points, picture captu
 	}
 	b.note("The colour is from %s.", b.Color.Name)
 	registered := m.Header.FrameID == depth.Header.FrameID || aligned(b.Main.Name) || aligned(b.Color.Name)
-	sameShape := math.Abs(float64(m.Width)*float64(depth.Height)/float64(m.Height)/float64(depth.Width)-1) < 0.01
 	picture = b.Picture(pixels, b.linear)
 	switch {
 	case m.Width == depth.Width && m.Height == depth.Height:
@@ -121,7 +117,7 @@ func (b *builder) colors(depth ros.Image, message []byte) (points, picture captu
 				depth.Header.FrameID, m.Header.FrameID)
 		}
 		return picture, capture.Colors{}
-	case registered && sameShape:
+	case registered && pinhole.SameShape(int(m.Width), int(m.Height), int(depth.Width), int(depth.Height)):
 		return b.Picture(resample(pixels, int(depth.Width), int(depth.Height)), b.linear), picture
 	}
 	b.warn("The points have no colour, as %s is not aligned with the depth. It is in the colour view.", b.Color.Name)

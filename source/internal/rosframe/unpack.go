@@ -61,7 +61,7 @@ func Unpack(b *upload.Batch, l *ros.Layout, extent gpu.Extent, linear bool) capt
 }
 
 func unpack[F gpu.Format](u unpacker, kernel string, scale float64, values []ros.Value) *gpu.DeviceArray[F] {
-	if len(values) == 0 || u.Err != nil {
+	if len(values) == 0 {
 		return nil
 	}
 	l := u.layout
@@ -77,16 +77,7 @@ func unpack[F gpu.Format](u unpacker, kernel string, scale float64, values []ros
 	for i, v := range values {
 		params.Values[i].Offset, params.Values[i].Type = uint32(v.Offset), uint32(v.Datatype)
 	}
-	var out *gpu.Output[F]
-	if out, u.Err = gpu.NewOutput[F](u.Device, u.extent, u.Stream); u.Err != nil {
-		return nil
-	}
-	defer out.Release()
-	if u.Err = compute.Run(u.Device, u.Stream, kernel, u.extent.Len(), params, u.records, out); u.Err != nil {
-		return nil
-	}
-	array, err := out.Finalize()
-	return upload.Keep(u.Batch, array, err)
+	return upload.Run[F](u.Batch, kernel, u.extent, params, u.records)
 }
 
 // plainPoints says whether the positions can be loaded as they lie, as most can.

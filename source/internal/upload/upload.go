@@ -10,6 +10,7 @@ import (
 	"github.com/pointglass/pointglass/format"
 	"github.com/pointglass/pointglass/gpu"
 	"github.com/pointglass/pointglass/internal/compute"
+	"github.com/pointglass/pointglass/internal/produce"
 )
 
 // Batch uploads the arrays of one frame. It keeps the first error, which Frame
@@ -59,6 +60,22 @@ func Array[F gpu.Format, T any](b *Batch, data []T, extent gpu.Extent) *gpu.Devi
 		b.Bytes += a.SizeInBytes()
 	}
 	return Keep(b, a, err)
+}
+
+// Fill returns the array whose writing write enqueues, and nil after an error.
+func Fill[F gpu.Format](b *Batch, extent gpu.Extent, write func(*gpu.Output[F]) error) *gpu.DeviceArray[F] {
+	if b.Err != nil {
+		return nil
+	}
+	a, err := produce.Array(b.Device, extent, b.Stream, write)
+	return Keep(b, a, err)
+}
+
+// Run returns what a kernel writes to its last buffer, with one item an element.
+func Run[F gpu.Format, P any](b *Batch, kernel string, extent gpu.Extent, params P, inputs ...compute.Operand) *gpu.DeviceArray[F] {
+	return Fill(b, extent, func(out *gpu.Output[F]) error {
+		return compute.Run(b.Device, b.Stream, kernel, extent.Len(), params, append(inputs, out)...)
+	})
 }
 
 // Colors uploads RGBA bytes, which may be nil.

@@ -24,7 +24,7 @@ type Event struct {
 	Op string
 
 	// serverInfo
-	Capabilities, SupportedEncodings []string
+	Capabilities []string
 	// advertise and unadvertise
 	Channels   []Channel
 	ChannelIDs []uint64
