@@ -37,6 +37,7 @@ type Player struct {
 	camera   capture.Camera
 	sequence capture.Sequence
 	wake     func()
+	playing  context.Context
 	cancel   context.CancelFunc
 	done     chan struct{}
 	// changed tells the goroutine to look at the controls again.
@@ -59,7 +60,7 @@ type Player struct {
 // something to take.
 func Start(o *Opened, controls Controls, wake func()) *Player {
 	ctx, cancel := context.WithCancel(context.Background())
-	p := &Player{camera: o.Camera, wake: wake, cancel: cancel, done: make(chan struct{}), changed: make(chan struct{}, 1), controls: controls, wanted: -1}
+	p := &Player{camera: o.Camera, wake: wake, playing: ctx, cancel: cancel, done: make(chan struct{}), changed: make(chan struct{}, 1), controls: controls, wanted: -1}
 	p.sequence, _ = o.Camera.(capture.Sequence)
 	if o.First == nil {
 		p.steps = 1
@@ -79,6 +80,9 @@ func Start(o *Opened, controls Controls, wake func()) *Player {
 
 // Camera returns the camera, for its optional interfaces.
 func (p *Player) Camera() capture.Camera { return p.camera }
+
+// Context ends when the player is closed. It is for calls of those interfaces.
+func (p *Player) Context() context.Context { return p.playing }
 
 func (p *Player) update(change func()) {
 	p.mu.Lock()

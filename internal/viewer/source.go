@@ -212,10 +212,11 @@ func (v *Viewer) trigger() {
 	if !can {
 		return
 	}
+	playing := v.player.Context()
 	v.background(func() func() {
-		ctx, cancel := context.WithTimeout(context.Background(), triggerTimeout)
+		ctx, cancel := context.WithTimeout(playing, triggerTimeout)
 		defer cancel()
-		if err := triggerer.Trigger(ctx); err != nil {
+		if err := triggerer.Trigger(ctx); err != nil && playing.Err() == nil {
 			return func() { v.Notify(state.Failure, err.Error()) }
 		}
 		return nil

@@ -86,10 +86,9 @@ func (v *Viewer) Close() error {
 	v.saving.failure = nil
 	v.stopRecording()
 	v.collectShots(true)
-	v.working.Wait()
-	v.runFinished()
 	v.closeSource()
 	v.working.Wait()
+	v.runFinished()
 	for _, p := range v.panes {
 		p.target.Release()
 	}
