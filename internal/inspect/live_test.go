@@ -64,7 +64,7 @@ func BenchmarkTools(b *testing.B) {
 				{"Histogram", func() { answer(inspect.Histogram(c, field.Z, 1, 2, s)) }},
 				{"HistogramOfOneBin", func() { answer(inspect.Histogram(c, field.Z, 0, 1000, s)) }},
 				{"ScreenRegion", func() { answer(inspect.ScreenRegion(c, frontLens, image.Rect(0, 0, 200, 200), s)) }},
-				{"RobustRange", func() { gputest.Must(inspect.RobustRange(c, field.Z, s)) }},
+				{"AutoRange, measured anew", func() { gputest.Must(new(inspect.AutoRange).Range(c, field.Z, s)) }},
 				{"RobustBounds", func() { gputest.Must(inspect.RobustBounds(c, s)) }},
 				{"NoiseOf30", func() {
 					added := noise.Add(c, s)

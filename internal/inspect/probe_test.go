@@ -131,7 +131,7 @@ func TestImpossibleQuestionsAreErrors(t *testing.T) {
 	}
 	for i, err := range []error{
 		failure(inspect.Probe(nil, 0, s)), failure(inspect.ProbeImage(nil, 0, 0, s)), failure(inspect.RobustBounds(nil, s)),
-		failure(inspect.RobustRange(grid, "absent", s)), failure(inspect.Difference(grid, nil, s)),
+		failure(new(inspect.AutoRange).Range(grid, "absent", s)), failure(inspect.Difference(grid, nil, s)),
 	} {
 		if !errors.Is(err, capture.ErrNoChannel) {
 			t.Errorf("question %d about nothing: %v", i, err)

@@ -81,20 +81,6 @@ func (p spread) usable() Range {
 	return p.Range
 }
 
-// RobustRange returns the range of a field's values at the valid points, less
-// the lowest and the highest hundredth. It blocks. Of fewer than 20 values none
-// is left out; of more than a million points a fixed sample is taken.
-//
-// Low is always below High: a constant gets a margin on both sides, and a
-// field without values gives 0 to 1.
-func RobustRange(c *capture.PointCloud, name string, s gpu.StreamOrQueue) (Range, error) {
-	p, err := measureSpread(c, name, s)
-	if err != nil {
-		return Range{}, err
-	}
-	return p.usable(), nil
-}
-
 // Bounds is a box in source coordinates.
 type Bounds struct {
 	Min, Max [3]float64
@@ -141,9 +127,14 @@ func RobustBounds(c *capture.PointCloud, s gpu.StreamOrQueue) (Bounds, error) {
 	return b, nil
 }
 
-// AutoRange is a [RobustRange] that holds still on a live stream. For each frame
-// call Range, take a [Histogram] that covers the result, and give it to Observe.
-// The zero value is ready for use, by one goroutine at a time.
+// AutoRange is the range of a field's values at the valid points, less the
+// lowest and the highest hundredth. Of fewer than 20 values none is left out; of
+// more than a million points a fixed sample is taken. Low is always below High:
+// a constant gets a margin on both sides, and a field without values gives 0 to 1.
+//
+// It holds still on a live stream. For each frame call Range, take a [Histogram]
+// that covers the result, and give it to Observe. The zero value is ready for
+// use, by one goroutine at a time.
 type AutoRange struct {
 	field string
 	held  spread

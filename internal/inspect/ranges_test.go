@@ -49,7 +49,7 @@ func TestRangeAndHistogramOfEveryField(t *testing.T) {
 			if name == field.Range {
 				rounding = want.High * 4e-7
 			}
-			got := gputest.Must(inspect.RobustRange(c, name, s))
+			got := gputest.Must(new(inspect.AutoRange).Range(c, name, s))
 			expect(t, name, got, want, rounding)
 
 			h := answer(inspect.Histogram(c, name, got.Low, got.High, s))
@@ -84,7 +84,7 @@ func TestHistogramEdges(t *testing.T) {
 	})
 }
 
-func TestRobustRangeOfAwkwardValues(t *testing.T) {
+func TestRangeOfAwkwardValues(t *testing.T) {
 	cases := map[string]struct {
 		host              *format.Cloud
 		low, high, margin float64
@@ -106,7 +106,7 @@ func TestRobustRangeOfAwkwardValues(t *testing.T) {
 	}
 	gputest.Each(t, func(t *testing.T, d *gpu.ComputeDevice) {
 		for name, c := range cases {
-			got := gputest.Must(inspect.RobustRange(cloudtest.Upload(t, d, c.host), field.Z, d.StreamOrQueue()))
+			got := gputest.Must(new(inspect.AutoRange).Range(cloudtest.Upload(t, d, c.host), field.Z, d.StreamOrQueue()))
 			expect(t, name, got, inspect.Range{Low: c.low, High: c.high}, c.margin)
 		}
 	})
