@@ -1,6 +1,7 @@
 package interop
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"sync"
@@ -128,13 +129,13 @@ func Unmap(buffers ...Mappable) error {
 			for _, each := range buffers {
 				b := each.state()
 				if b.size() > 0 {
-					err = errors.Join(err, b.route.commit(drv, stream, b.size()))
+					err = cmp.Or(err, b.route.commit(drv, stream, b.size()))
 				}
 				// Recorded after the hand-over, this would take the GPU from GL again.
-				err = errors.Join(err, b.written.Record(b.stream, 0))
+				err = cmp.Or(err, b.written.Record(b.stream, 0))
 				b.fresh = true
 			}
-			return errors.Join(err, unmapResources(drv, stream, buffers))
+			return cmp.Or(err, unmapResources(drv, stream, buffers))
 		})
 	})
 }

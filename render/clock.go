@@ -9,10 +9,11 @@ import (
 	"github.com/pointglass/pointglass/capture"
 	"github.com/pointglass/pointglass/gpu"
 	"github.com/pointglass/pointglass/interop"
+	"github.com/pointglass/pointglass/render/scene"
 )
 
 // Cost is what one Draw took, by the device's events and GL's timers. The time
-// in which the GPU changes between the two APIs, which every path pays, is left out.
+// in which the GPU changes between the two APIs is left out where it can be told apart.
 type Cost struct {
 	// Transfer is the mapping and unmapping of the buffers, the kernels that
 	// write them, and the copies until GL has their contents.
@@ -46,6 +47,7 @@ type clock struct {
 	events  [marks]*gpu.Event
 	queries [marks]uint32
 	stream  gpu.StreamOrQueue
+	pixel   texture
 
 	wanted, running, uncollected bool
 	hostBytes                    int
@@ -55,6 +57,7 @@ type clock struct {
 }
 
 func (c *clock) open(d *gpu.ComputeDevice) (err error) {
+	err = c.pixel.resize(1, 1, gl.RGBA8)
 	for i := range marks {
 		var failure error
 		c.events[i], failure = d.NewEvent(0)
@@ -65,6 +68,7 @@ func (c *clock) open(d *gpu.ComputeDevice) (err error) {
 }
 
 func (c *clock) release() {
+	c.pixel.release()
 	for i := range marks {
 		_ = c.events[i].Close()
 		drop(&c.queries[i], gl.DeleteQueries)
@@ -116,14 +120,31 @@ func (c *clock) beginUpload(path interop.Path, buffers []stage) error {
 			c.hostBytes += b.size()
 		}
 	}
-	// These paths wait for the device next in any case.
-	if c.running && len(buffers) > 0 && (path.ThroughHost() || path == interop.Mapless) {
+	if !c.running {
+		return nil
+	}
+	if path.ThroughHost() && len(buffers) > 0 {
+		// The upload waits for the device next in any case.
 		if err := c.events[markEnd].Synchronize(); err != nil {
 			return err
 		}
 		c.uploadStart = time.Now()
+	} else if err := c.takeOver(buffers); err != nil {
+		return err
 	}
 	c.stamp(markStart)
+	return nil
+}
+
+// takeOver has GL read one pixel of each buffer. The driver waits for the
+// device's kernels, and changes the GPU over, at the first use of a buffer, and
+// would otherwise do both under GL's timer.
+func (c *clock) takeOver(buffers []stage) error {
+	for _, b := range buffers {
+		if err := c.pixel.upload(b, formats[scene.DefaultFormat]); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 

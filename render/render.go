@@ -209,7 +209,7 @@ func (j *job) fill() error {
 		each.Release()
 	}
 	began = time.Now()
-	err = errors.Join(err, interop.Unmap(mappable...))
+	err = cmp.Or(err, interop.Unmap(mappable...))
 	j.clock.addMapping(began)
 	return err
 }
