@@ -99,6 +99,7 @@ func (v *Viewer) prepare() error {
 
 func (v *Viewer) derive() error {
 	f, s := &v.frames, v.Settings
+	v.dropUnfitReference()
 	extra := ""
 	if isGrid(f.raw.PointCloud()) && isNoiseMap(s.ColorBy) && (s.ColorBy != state.ByDifference || f.reference != nil) {
 		extra = s.ColorBy
@@ -126,6 +127,19 @@ func (v *Viewer) derive() error {
 	f.filter, f.extra, f.fresh, v.changed = s.Filter, extra, false, true
 	v.describeFrame()
 	return nil
+}
+
+// dropUnfitReference forgets a reference once the source's grid or unit is another.
+func (v *Viewer) dropUnfitReference() {
+	f := &v.frames
+	if f.reference == nil {
+		return
+	}
+	if pinned, now := f.reference.PointCloud(), f.raw.PointCloud(); now == nil || now.Extent() != pinned.Extent() || now.Unit() != pinned.Unit() {
+		replace(&f.reference, nil)
+		v.Status.Tools.Pinned = false
+		v.Notify(state.Info, "The frames no longer match the reference. Pin a new one.")
+	}
 }
 
 func isNoiseMap(name string) bool {
