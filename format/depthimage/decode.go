@@ -16,12 +16,12 @@ import (
 
 	"github.com/pointglass/pointglass/format"
 	"github.com/pointglass/pointglass/format/internal/exr"
-	"github.com/pointglass/pointglass/format/internal/fault"
 	"github.com/pointglass/pointglass/format/internal/limit"
 	"github.com/pointglass/pointglass/format/internal/lines"
 	"github.com/pointglass/pointglass/format/internal/raster"
 	"github.com/pointglass/pointglass/format/internal/table"
 	"github.com/pointglass/pointglass/format/internal/tiff"
+	"github.com/pointglass/pointglass/internal/format/fault"
 )
 
 var signatures = map[string]string{

@@ -13,9 +13,9 @@ import (
 	"strings"
 
 	"github.com/pointglass/pointglass/format"
-	"github.com/pointglass/pointglass/format/internal/fault"
 	"github.com/pointglass/pointglass/format/internal/lines"
 	"github.com/pointglass/pointglass/format/internal/raster"
+	"github.com/pointglass/pointglass/internal/format/fault"
 )
 
 const maxSize = 64 << 20

@@ -14,8 +14,8 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/pointglass/pointglass/format/internal/fault"
 	"github.com/pointglass/pointglass/format/internal/lines"
+	"github.com/pointglass/pointglass/internal/format/fault"
 )
 
 // node is a part of a JSON, YAML, XML or plain file. The items of a list have

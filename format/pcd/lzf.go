@@ -4,8 +4,8 @@ import (
 	"context"
 	"io"
 
-	"github.com/pointglass/pointglass/format/internal/fault"
 	"github.com/pointglass/pointglass/format/internal/lines"
+	"github.com/pointglass/pointglass/internal/format/fault"
 )
 
 const (

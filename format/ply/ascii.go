@@ -5,9 +5,9 @@ import (
 	"context"
 	"io"
 
-	"github.com/pointglass/pointglass/format/internal/fault"
 	"github.com/pointglass/pointglass/format/internal/lines"
 	"github.com/pointglass/pointglass/format/internal/table"
+	"github.com/pointglass/pointglass/internal/format/fault"
 )
 
 // textBody has one record a line.

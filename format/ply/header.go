@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/pointglass/pointglass/format"
-	"github.com/pointglass/pointglass/format/internal/fault"
 	"github.com/pointglass/pointglass/format/internal/limit"
 	"github.com/pointglass/pointglass/format/internal/lines"
 	"github.com/pointglass/pointglass/format/internal/table"
+	"github.com/pointglass/pointglass/internal/format/fault"
 )
 
 type header struct {

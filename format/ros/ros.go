@@ -1,129 +1,72 @@
-// Package ros decodes the ROS messages that cameras and lidars publish, from
-// ROS 2's CDR of either byte order and from ROS 1's serialization, and encodes
-// them as CDR.
-//
-// A decoded message's Data shares the bytes it was decoded from.
+// Package ros decodes the ROS messages that cameras and lidars publish. An
+// encoding is "cdr" for ROS 2 or "ros1", and a type is named as either version
+// names it. Package rosbag2 gives both with each topic.
 package ros
 
 import (
-	"strings"
-	"time"
+	"image"
 
-	"github.com/pointglass/pointglass/format/internal/fault"
+	"github.com/pointglass/pointglass/format"
+	"github.com/pointglass/pointglass/internal/format/fault"
+	"github.com/pointglass/pointglass/internal/format/ros"
 )
 
-// Encoding names a serialization as MCAP and the Foxglove protocol do.
-type Encoding string
+// DecodeCloud decodes a sensor_msgs/PointCloud2.
+func DecodeCloud(encoding string, data []byte) (*format.Cloud, error) {
+	m, err := ros.DecodePointCloud2(ros.Encoding(encoding), data)
+	if err != nil {
+		return nil, err
+	}
+	layout, err := m.Layout()
+	if err != nil {
+		return nil, err
+	}
+	cloud := layout.Cloud()
+	for _, warning := range layout.Warnings {
+		cloud.Notes = append(cloud.Notes, "In the message, "+warning+".")
+	}
+	return cloud, nil
+}
 
-// The serializations that are read.
-const (
-	CDR  Encoding = "cdr"
-	ROS1 Encoding = "ros1"
-)
+// DecodeImage decodes a sensor_msgs/Image or CompressedImage. One channel of 16
+// bits or floats is returned as depth, and anything else as a picture. By
+// REP 118, integer depths are millimetres and floats are metres.
+func DecodeImage(messageType, encoding string, data []byte) (*format.Depth, image.Image, error) {
+	m, err := decodeImage(messageType, ros.Encoding(encoding), data)
+	if err != nil {
+		return nil, nil, err
+	}
+	if m.CanBeDepth() {
+		depth, err := m.Depth()
+		return depth, nil, err
+	}
+	picture, err := m.Picture()
+	if err != nil {
+		return nil, nil, err
+	}
+	return nil, picture, nil
+}
 
-// Type names a message or service type as ROS 2 does.
-type Type string
-
-// The types that this package knows.
-const (
-	TypePointCloud2     Type = "sensor_msgs/msg/PointCloud2"
-	TypeImage           Type = "sensor_msgs/msg/Image"
-	TypeCompressedImage Type = "sensor_msgs/msg/CompressedImage"
-	TypeCameraInfo      Type = "sensor_msgs/msg/CameraInfo"
-	TypeString          Type = "std_msgs/msg/String"
-	TypeTrigger         Type = "std_srvs/srv/Trigger"
-)
-
-// ParseType returns the type that has this ROS 2 or ROS 1 name, or "" for one
-// that this package does not know.
-func ParseType(name string) Type {
-	for _, t := range []Type{TypePointCloud2, TypeImage, TypeCompressedImage, TypeCameraInfo, TypeString, TypeTrigger} {
-		pkg, rest, _ := strings.Cut(string(t), "/")
-		if name == string(t) || name == pkg+rest[len("msg"):] {
-			return t
+func decodeImage(messageType string, encoding ros.Encoding, data []byte) (ros.Image, error) {
+	switch ros.ParseType(messageType) {
+	case ros.TypeImage:
+		return ros.DecodeImage(encoding, data)
+	case ros.TypeCompressedImage:
+		m, err := ros.DecodeCompressedImage(encoding, data)
+		if err != nil {
+			return ros.Image{}, err
 		}
+		return m.Decompress()
 	}
-	return ""
+	return ros.Image{}, fault.Unsupported("%.80q is not sensor_msgs/Image or CompressedImage", messageType)
 }
 
-// MaxPoints is the most points in a cloud, and MaxPixels the most in an image.
-const (
-	MaxPoints = 1 << 28
-	MaxPixels = 1 << 26
-)
-
-// Header is a std_msgs/Header.
-type Header struct {
-	// Stamp is in nanoseconds since the publisher's epoch, or zero if unset.
-	Stamp   int64
-	FrameID string
-}
-
-// DecodeHeader decodes the header that starts each of the sensor messages.
-func DecodeHeader(encoding Encoding, data []byte) (Header, error) {
-	d := newDecoder(encoding, data, "message")
-	return d.header(), d.err
-}
-
-func (d *decoder) header() Header {
-	var seconds int64
-	if d.cdr {
-		seconds = int64(int32(d.u32("header")))
-	} else {
-		d.u32("header") // seq
-		seconds = int64(d.u32("header"))
+// DecodeIntrinsics decodes a sensor_msgs/CameraInfo, and returns the values for
+// the rectified image or the raw one, after binning and cropping.
+func DecodeIntrinsics(encoding string, data []byte, rectified bool) (format.Intrinsics, error) {
+	m, err := ros.DecodeCameraInfo(ros.Encoding(encoding), data)
+	if err != nil {
+		return format.Intrinsics{}, err
 	}
-	return Header{seconds*int64(time.Second) + int64(d.u32("header")), d.text("frame_id")}
-}
-
-func (e *encoder) header(h Header) {
-	stamp := time.Unix(0, h.Stamp)
-	e.u32(uint32(stamp.Unix()))
-	e.u32(uint32(stamp.Nanosecond()))
-	e.text(h.FrameID)
-}
-
-// DecodeString decodes a std_msgs/String.
-func DecodeString(encoding Encoding, data []byte) (string, error) {
-	d := newDecoder(encoding, data, "String")
-	return d.text("data"), d.err
-}
-
-// AppendString appends a std_msgs/String to dst as CDR.
-func AppendString(dst []byte, s string) []byte {
-	e := newEncoder(dst)
-	e.text(s)
-	return e.out
-}
-
-// TriggerRequest returns the request of the service std_srvs/Trigger.
-func TriggerRequest(encoding Encoding) []byte {
-	if encoding == ROS1 {
-		return nil
-	}
-	// ROS 2 gives an empty message one byte, and DDS pads it to four.
-	return append(newEncoder(nil).out, 0, 0, 0, 0)
-}
-
-// DecodeTriggerResponse decodes the response of the service std_srvs/Trigger.
-func DecodeTriggerResponse(encoding Encoding, data []byte) (success bool, message string, err error) {
-	d := newDecoder(encoding, data, "Trigger response")
-	return d.u8("success") != 0, d.text("message"), d.err
-}
-
-// rowStride returns the distance between the rows of a grid whose rows hold
-// packed bytes each. Where the stated step cannot be right but the data is
-// exactly the packed rows, it returns packed, and the caller warns.
-func rowStride(name string, step, packed, rows, size uint64) (uint64, error) {
-	switch {
-	case rows == 0 || packed == 0:
-		return step, nil
-	case step >= packed && step*(rows-1)+packed <= size:
-		return step, nil
-	case packed*rows == size || step < packed && packed*rows <= size && size-packed*rows < packed:
-		return packed, nil
-	case packed*rows > size:
-		return 0, fault.Broken("%d rows of %d bytes are promised, but data holds only %d bytes", rows, packed, size)
-	}
-	return 0, fault.Broken("%s is %d, which fits neither rows of %d bytes nor %d rows in %d bytes of data", name, step, packed, rows, size)
+	return m.Intrinsics(rectified)
 }

@@ -5,7 +5,7 @@ import (
 	"math"
 	"os"
 
-	"github.com/pointglass/pointglass/format/mcap"
+	"github.com/pointglass/pointglass/internal/format/mcap"
 )
 
 type mcapStorage struct {

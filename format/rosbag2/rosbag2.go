@@ -12,9 +12,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/pointglass/pointglass/format/internal/decompress"
-	"github.com/pointglass/pointglass/format/internal/fault"
-	"github.com/pointglass/pointglass/format/mcap"
+	"github.com/pointglass/pointglass/internal/format/decompress"
+	"github.com/pointglass/pointglass/internal/format/fault"
+	"github.com/pointglass/pointglass/internal/format/mcap"
 )
 
 // Bag is an open recording. It is not safe for concurrent use.

@@ -15,7 +15,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/pointglass/pointglass/format"
-	"github.com/pointglass/pointglass/format/mcap"
+	"github.com/pointglass/pointglass/internal/format/mcap"
 )
 
 func must[T any](v T, err error) T {

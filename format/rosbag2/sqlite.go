@@ -9,7 +9,7 @@ import (
 
 	_ "github.com/mattn/go-sqlite3" // registers the driver
 
-	"github.com/pointglass/pointglass/format/internal/fault"
+	"github.com/pointglass/pointglass/internal/format/fault"
 )
 
 type sqliteStorage struct{ db *sql.DB }

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/pointglass/pointglass/format"
-	"github.com/pointglass/pointglass/format/internal/fault"
 	"github.com/pointglass/pointglass/format/internal/table"
+	"github.com/pointglass/pointglass/internal/format/fault"
 )
 
 // heading is what the preamble says of the cells.

@@ -13,9 +13,9 @@ import (
 	"strings"
 
 	"github.com/pointglass/pointglass/format"
-	"github.com/pointglass/pointglass/format/internal/fault"
 	"github.com/pointglass/pointglass/format/internal/lines"
 	"github.com/pointglass/pointglass/format/internal/table"
+	"github.com/pointglass/pointglass/internal/format/fault"
 )
 
 var hints = map[string]table.Hint{".pts": table.IntensityFirst, ".xyzi": table.IntensityFirst, ".xyzn": table.NormalsOnly, ".xyzrgb": table.ColorOnly}

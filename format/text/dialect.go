@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pointglass/pointglass/format/internal/fault"
 	"github.com/pointglass/pointglass/format/internal/lines"
+	"github.com/pointglass/pointglass/internal/format/fault"
 )
 
 // separators are in the order in which they win a tie. A space stands for any

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/pointglass/pointglass/format/internal/fault"
 	"github.com/pointglass/pointglass/format/internal/limit"
 	"github.com/pointglass/pointglass/format/internal/lines"
+	"github.com/pointglass/pointglass/internal/format/fault"
 )
 
 // sampleRows is how many rows the layout is judged by.

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/pointglass/pointglass/capture"
-	"github.com/pointglass/pointglass/format/mcap"
-	"github.com/pointglass/pointglass/format/ros"
 	"github.com/pointglass/pointglass/gpu"
 	"github.com/pointglass/pointglass/internal/compute"
+	"github.com/pointglass/pointglass/internal/format/mcap"
+	"github.com/pointglass/pointglass/internal/format/ros"
 	"github.com/pointglass/pointglass/internal/record/meta"
 )
 

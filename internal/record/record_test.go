@@ -15,8 +15,8 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/pointglass/pointglass/capture"
-	"github.com/pointglass/pointglass/format/ros"
 	"github.com/pointglass/pointglass/gpu"
+	"github.com/pointglass/pointglass/internal/format/ros"
 	"github.com/pointglass/pointglass/internal/gputest"
 	"github.com/pointglass/pointglass/internal/nodetest"
 	"github.com/pointglass/pointglass/internal/record"

@@ -14,8 +14,8 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/pointglass/pointglass/capture"
-	"github.com/pointglass/pointglass/format/ros"
 	"github.com/pointglass/pointglass/gpu"
+	"github.com/pointglass/pointglass/internal/format/ros"
 	"github.com/pointglass/pointglass/internal/gputest"
 )
 

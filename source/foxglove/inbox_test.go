@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pointglass/pointglass/format/ros"
+	"github.com/pointglass/pointglass/internal/format/ros"
 	"github.com/pointglass/pointglass/source/internal/rosframe"
 )
 

@@ -16,8 +16,8 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/pointglass/pointglass/capture"
-	"github.com/pointglass/pointglass/format/ros"
 	"github.com/pointglass/pointglass/gpu"
+	"github.com/pointglass/pointglass/internal/format/ros"
 	"github.com/pointglass/pointglass/internal/gputest"
 )
 

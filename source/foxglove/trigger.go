@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pointglass/pointglass/format/ros"
+	"github.com/pointglass/pointglass/internal/format/ros"
 	"github.com/pointglass/pointglass/source/foxglove/internal/protocol"
 	"github.com/pointglass/pointglass/source/internal/rosframe"
 )

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/pointglass/pointglass/format"
-	"github.com/pointglass/pointglass/format/internal/fault"
 	"github.com/pointglass/pointglass/format/internal/limit"
 	"github.com/pointglass/pointglass/format/internal/lines"
+	"github.com/pointglass/pointglass/internal/format/fault"
 )
 
 // Decode reads scanlines, or the finest level of tiles. Depth is the channel

@@ -2,7 +2,7 @@
 // docs/formats.md states them for users.
 package limit
 
-import "github.com/pointglass/pointglass/format/internal/fault"
+import "github.com/pointglass/pointglass/internal/format/fault"
 
 const (
 	// Points bounds the points of a cloud and the pixels of an image.

@@ -6,8 +6,8 @@ import (
 	"io"
 	"unicode/utf8"
 
-	"github.com/pointglass/pointglass/format/internal/fault"
 	"github.com/pointglass/pointglass/format/internal/limit"
+	"github.com/pointglass/pointglass/internal/format/fault"
 )
 
 // UTF8 returns r without a byte-order mark. UTF-16, which is recognised

@@ -9,8 +9,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/pointglass/pointglass/format/internal/fault"
 	"github.com/pointglass/pointglass/format/internal/limit"
+	"github.com/pointglass/pointglass/internal/format/fault"
 )
 
 const partBytes = 256 << 10

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pointglass/pointglass/format/internal/fault"
+	"github.com/pointglass/pointglass/internal/format/fault"
 )
 
 // Fields appends the words of line to words. Control characters separate words

@@ -8,9 +8,9 @@ import (
 	"sync"
 
 	"github.com/pointglass/pointglass/format"
-	"github.com/pointglass/pointglass/format/internal/fault"
 	"github.com/pointglass/pointglass/format/internal/limit"
 	"github.com/pointglass/pointglass/internal/far"
+	"github.com/pointglass/pointglass/internal/format/fault"
 )
 
 // Cloud reads the table as an unorganized cloud. Progress may be nil.

@@ -3,9 +3,9 @@ package tiff
 import (
 	"io"
 
-	"github.com/pointglass/pointglass/format/internal/fault"
 	"github.com/pointglass/pointglass/format/internal/lines"
 	"github.com/pointglass/pointglass/format/internal/table"
+	"github.com/pointglass/pointglass/internal/format/fault"
 )
 
 const (

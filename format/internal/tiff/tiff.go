@@ -13,9 +13,9 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/image/tiff/lzw"
 
-	"github.com/pointglass/pointglass/format/internal/fault"
 	"github.com/pointglass/pointglass/format/internal/limit"
 	"github.com/pointglass/pointglass/format/internal/table"
+	"github.com/pointglass/pointglass/internal/format/fault"
 )
 
 // ErrPicture says that the image has a palette, packed bits or another colour

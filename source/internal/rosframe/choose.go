@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/pointglass/pointglass/format/ros"
+	"github.com/pointglass/pointglass/internal/format/ros"
 )
 
 // Topic is a stream of messages. The zero value stands for none.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pointglass/pointglass/format/ros"
+	"github.com/pointglass/pointglass/internal/format/ros"
 )
 
 // topicsOf reads names, with a * after that of a cloud.

@@ -3,7 +3,7 @@ package rosframe
 import (
 	"slices"
 
-	"github.com/pointglass/pointglass/format/ros"
+	"github.com/pointglass/pointglass/internal/format/ros"
 )
 
 // maxProbes bounds the messages that are decoded only to choose among them.

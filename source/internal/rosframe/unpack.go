@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/pointglass/pointglass/capture"
-	"github.com/pointglass/pointglass/format/ros"
 	"github.com/pointglass/pointglass/gpu"
 	"github.com/pointglass/pointglass/internal/compute"
+	"github.com/pointglass/pointglass/internal/format/ros"
 	"github.com/pointglass/pointglass/source/internal/upload"
 )
 

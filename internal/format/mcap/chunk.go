@@ -4,8 +4,8 @@ import (
 	"hash/crc32"
 	"slices"
 
-	"github.com/pointglass/pointglass/format/internal/decompress"
-	"github.com/pointglass/pointglass/format/internal/fault"
+	"github.com/pointglass/pointglass/internal/format/decompress"
+	"github.com/pointglass/pointglass/internal/format/fault"
 )
 
 // A frame's depth, colour and calibration can lie in different chunks, and

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/pointglass/pointglass/format"
-	"github.com/pointglass/pointglass/format/internal/fault"
+	"github.com/pointglass/pointglass/internal/format/fault"
 )
 
 // Image is a sensor_msgs/Image.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/pointglass/pointglass/format/internal/fault"
+	"github.com/pointglass/pointglass/internal/format/fault"
 )
 
 // interleaved gives the places of red, green, blue and alpha within a pixel. An

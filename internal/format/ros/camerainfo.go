@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/pointglass/pointglass/format"
-	"github.com/pointglass/pointglass/format/internal/fault"
+	"github.com/pointglass/pointglass/internal/format/fault"
 )
 
 // CameraInfo is a sensor_msgs/CameraInfo. Its matrices are row-major.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/pointglass/pointglass/format/internal/fault"
+	"github.com/pointglass/pointglass/internal/format/fault"
 )
 
 // encapsulation is the length of the prefix that gives CDR's byte order.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pointglass/pointglass/format/internal/fault"
 	"github.com/pointglass/pointglass/internal/far"
+	"github.com/pointglass/pointglass/internal/format/fault"
 )
 
 // MaxScalars is the most fields that become scalar channels.

@@ -3,7 +3,7 @@ package ros
 import (
 	"encoding/binary"
 
-	"github.com/pointglass/pointglass/format/internal/fault"
+	"github.com/pointglass/pointglass/internal/format/fault"
 )
 
 // decodeRVL gives a big-endian mono16 image. RVL (Wilson, 2017) alternates runs

@@ -6,7 +6,7 @@ import (
 	"hash/crc32"
 
 	"github.com/pointglass/pointglass/format"
-	"github.com/pointglass/pointglass/format/internal/fault"
+	"github.com/pointglass/pointglass/internal/format/fault"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/pointglass/pointglass/format/internal/fault"
+	"github.com/pointglass/pointglass/internal/format/fault"
 )
 
 // Reader gives random access to the messages of a file. It is not safe for

@@ -10,7 +10,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/pointglass/pointglass/format/internal/fault"
+	"github.com/pointglass/pointglass/internal/format/fault"
 )
 
 // CompressedImage is a sensor_msgs/CompressedImage.
