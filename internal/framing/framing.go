@@ -174,13 +174,19 @@ func (v Survey) measureSpacing() float64 {
 }
 
 // PointSize returns the size in pixels at which a grid's points close ranks. A
-// sparse cloud's are kept small, where they would hide more than they show.
+// sparse cloud's are kept small, where they would hide more than they show, but
+// not so small that they are hard to see.
 func (v Survey) PointSize(c scene.Camera, height float64) int {
-	apart := v.spacing / c.PixelSize(height)
-	if v.organized {
-		return int(mgl64.Clamp(math.Ceil(1.25*apart), 1, 8))
+	// The limits suit a pane of this height, and grow with a taller one.
+	const usual, few = 600, 500_000
+	apart, scale := v.spacing/c.PixelSize(height), math.Max(1, height/usual)
+	overlap, least, most := 0.8, 1.0, 5*scale
+	if v.organized && v.Up == "-y" {
+		overlap, most = 1.25, 8*scale
+	} else if v.Valid < few {
+		least = math.Round(1.2*height/usual + 0.5)
 	}
-	return int(mgl64.Clamp(math.Ceil(0.8*apart), 1, 5))
+	return int(min(max(math.Ceil(overlap*apart), least, 1), most, scene.MaxPointSize))
 }
 
 // Sample returns some of the cloud's valid points.

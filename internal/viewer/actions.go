@@ -7,7 +7,6 @@ import (
 
 	"github.com/pointglass/pointglass/internal/state"
 	"github.com/pointglass/pointglass/internal/store"
-	"github.com/pointglass/pointglass/render/scene"
 	"github.com/pointglass/pointglass/source"
 )
 
@@ -33,9 +32,9 @@ func (v *Viewer) before(a state.Action) error {
 	case state.Reopen:
 		v.switchTo(v.Status.Source.Name, a.Source, false)
 	case state.Fit:
-		v.Settings.Window = scene.Window{}
-		return v.aim("", v.cloudAspect())
+		return v.fit()
 	case state.Aim:
+		v.Settings.View = state.Cloud
 		return v.aim(a.Text, v.cloudAspect())
 	case state.SetUp:
 		v.setUp(a.Text)
@@ -120,4 +119,12 @@ func (v *Viewer) openNamed(name string) error {
 	// The view's camera already suits its transform.
 	v.frames.shape = shape{}
 	return nil
+}
+
+// Rest stops the source until the next Draw, unless it is being recorded.
+func (v *Viewer) Rest() {
+	if controls := v.Settings.Playback; v.player != nil && v.Status.Recording == nil {
+		controls.Paused = true
+		v.player.Set(controls)
+	}
 }

@@ -15,6 +15,16 @@ type shape struct {
 	points int
 	// fit is set until the camera has been fitted to a pane.
 	fit bool
+	// framed is the last fit.
+	framed framed
+}
+
+// framed is a camera that was aimed at a survey, in a pane of some shape.
+type framed struct {
+	survey framing.Survey
+	aim    string
+	aspect float64
+	camera scene.Camera
 }
 
 // survey keeps the shape up to date, and frames the first cloud that has points.
@@ -39,7 +49,7 @@ func (v *Viewer) survey() error {
 		if err != nil {
 			return err
 		}
-		f.shape = shape{survey, filter, points, old.fit}
+		f.shape = shape{survey, filter, points, old.fit, old.framed}
 		if old.Valid > 0 && filter.Transform != old.filter.Transform {
 			s.Bounds, f.shape.fit = [2][3]float64{survey.Min, survey.Max}, true
 		}
@@ -83,17 +93,42 @@ func (v *Viewer) aim(aim string, aspect float64) error {
 	if survey.Valid == 0 {
 		return nil
 	}
+	v.frame(survey, aim, aspect)
+	return nil
+}
+
+func (v *Viewer) frame(survey framing.Survey, aim string, aspect float64) {
 	camera := &v.Settings.Camera
 	switch aim {
-	case "sensor":
-		survey.FromSensor(camera, aspect)
-		return nil
 	case "top":
 		camera.Yaw, camera.Pitch = 0, 90
 	case "side":
 		camera.Yaw, camera.Pitch = 90, 0
 	}
-	survey.Fit(camera, aspect)
+	if aim == "sensor" {
+		survey.FromSensor(camera, aspect)
+	} else {
+		survey.Fit(camera, aspect)
+	}
+	v.frames.shape.framed, v.changed = framed{survey, aim, aspect, *camera}, true
+}
+
+// keepFramed follows a pane that changes its shape, until the user moves the camera.
+func (v *Viewer) keepFramed(aspect float64) {
+	if f := v.frames.shape.framed; f.aspect != 0 && f.aspect != aspect && f.camera == v.Settings.Camera {
+		v.frame(f.survey, f.aim, aspect)
+	}
+}
+
+// fit frames the views that are shown large, and leaves the others as the user set them.
+func (v *Viewer) fit() error {
+	all, cloud := v.Settings.Layout == state.Split, v.Status.View == state.Cloud
+	if all || !cloud {
+		v.Settings.Window = scene.Window{}
+	}
+	if all || cloud {
+		return v.aim("", v.cloudAspect())
+	}
 	return nil
 }
 

@@ -67,12 +67,14 @@ func (v *Viewer) compose(view state.View, size image.Point, thumbnail bool) (ren
 }
 
 func (v *Viewer) drawPanes(panes []state.Pane) error {
-	var stale []render.Pane
-	var views []state.View
+	stale, views := make([]render.Pane, 0, 8), make([]state.View, 0, 8)
 	transfer := v.transfer()
 	for _, laid := range panes {
 		if v.Status.Views[laid.View].Missing != "" || laid.Rect.Empty() {
 			continue
+		}
+		if laid.View == state.Cloud {
+			v.keepFramed(v.cloudAspect())
 		}
 		p, err := v.compose(laid.View, laid.Rect.Size(), laid.Thumbnail)
 		if err != nil {
