@@ -3,6 +3,7 @@ package ui
 import (
 	"github.com/AllenDang/cimgui-go/imgui"
 
+	"github.com/pointglass/pointglass/internal/framing"
 	"github.com/pointglass/pointglass/internal/state"
 )
 
@@ -16,7 +17,8 @@ var handles = [...]handle{{0, false}, {0, true}, {1, false}, {1, true}, {2, fals
 
 // startCrop puts a box that was never placed around the cloud.
 func (u *UI) startCrop() {
-	if crop := &u.s.Filter.Crop; crop.On && crop.Min == crop.Max {
+	crop := &u.s.Filter.Crop
+	if u.revealCrop = crop.On; crop.On && crop.Min == crop.Max {
 		u.resetCrop()
 	}
 }
@@ -32,6 +34,7 @@ func (u *UI) toggleCrop() {
 
 func (u *UI) resetCrop() {
 	crop, f := &u.s.Filter.Crop, u.status.Frame
+	u.revealCrop = true
 	for k := range 3 {
 		margin := u.extent() / 500
 		crop.Min[k], crop.Max[k] = f.Min[k]-margin, f.Max[k]+margin
@@ -106,9 +109,24 @@ func (u *UI) nudgeHandle(p projection, h handle, moved imgui.Vec2) {
 	}
 }
 
+// revealHandles steps the camera back if a handle is out of reach.
+func (u *UI) revealHandles(p projection) {
+	for _, h := range handles {
+		if at, inFront := p.ofPosition(u.handlePosition(h)); !inFront || !p.inset(u.px(12)).contains(at) {
+			width, height := p.dimensions()
+			u.s.Camera.Fit(framing.Corners(u.s.Filter.Crop.Min, u.s.Filter.Crop.Max), width/height)
+			return
+		}
+	}
+}
+
 func (u *UI) cropHandles(p projection) {
-	if !u.s.Filter.Crop.On {
+	if !u.s.Filter.Crop.On || u.s.Camera.Distance == 0 {
 		return
+	}
+	if u.revealCrop {
+		u.revealCrop = false
+		u.revealHandles(p)
 	}
 	active, isActive := u.handleAt(p, imgui.CurrentIO().MousePos())
 	if u.dragging.kind != noDrag {

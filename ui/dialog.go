@@ -2,6 +2,8 @@ package ui
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,7 +25,13 @@ type dialog struct {
 	problem      string
 	// replacing is the file that the user has been warned of.
 	replacing string
+	// deafUntil keeps a double click on a folder from picking what is inside.
+	deafUntil float64
+	// folders are where the user last read, and last saved.
+	folders [2]string
 }
+
+func (d *dialog) remembered() *string { return &d.folders[either(d.kind == state.Open, 0, 1)] }
 
 type dirEntry struct {
 	name   string
@@ -40,11 +48,17 @@ var dialogWords = map[state.ActionKind]struct{ title, hint, verb, name string }{
 func (u *UI) openDialog(kind state.ActionKind) {
 	d := &u.dialog
 	name := strings.Replace(dialogWords[kind].name, "%s", time.Now().Format("20060102-150405"), 1)
-	*d = dialog{open: true, kind: kind, folder: d.folder, name: name}
-	if d.folder == "" {
-		d.folder, _ = os.Getwd()
+	if kind == state.Export && !u.status.Frame.HasCloud {
+		name = strings.TrimSuffix(name, ".ply") + ".png"
 	}
-	d.enter(d.folder)
+	*d = dialog{open: true, kind: kind, folders: d.folders, name: name}
+	folder := *d.remembered()
+	if folder == "" && kind == state.Open && u.editors.isFile {
+		folder = filepath.Dir(u.status.Source.Name)
+	}
+	// Without a working folder, listing the relative name says so.
+	whole, _ := filepath.Abs(folder)
+	d.enter(cmp.Or(whole, folder))
 }
 
 // pickFile asks for a file to read.
@@ -60,6 +74,7 @@ func isFolder(path string) bool {
 
 func (d *dialog) enter(folder string) {
 	d.folder, d.entries, d.problem, d.focus = filepath.Clean(folder), nil, "", true
+	*d.remembered() = d.folder
 	listed, err := os.ReadDir(d.folder)
 	if err != nil {
 		d.problem = err.Error()
@@ -95,6 +110,8 @@ func (u *UI) accept() {
 	case isFolder(path):
 		d.name = ""
 		d.enter(path)
+	case d.kind == state.Open && filepath.IsAbs(path) && errors.Is(missing, fs.ErrNotExist):
+		d.problem, d.focus = "There is no such file.", true
 	case d.kind != state.Open && missing == nil && d.replacing != path:
 		d.replacing, d.focus = path, true
 	case d.use != nil:
@@ -116,7 +133,7 @@ func (u *UI) fileDialog() {
 			d.enter(filepath.Dir(d.folder))
 		}
 		imgui.SameLine()
-		imgui.TextUnformatted(d.folder)
+		imgui.TextUnformatted(tail(d.folder, imgui.ContentRegionAvail().X, textWidth))
 		imgui.BeginChildStrV("entries", vec(0, -2*imgui.FrameHeightWithSpacing()-u.px(4)), imgui.ChildFlagsAlwaysUseWindowPadding, 0)
 		u.dialogEntries()
 		imgui.EndChild()
@@ -161,11 +178,13 @@ func (u *UI) dialogEntries() {
 	for i := first; i < last; i++ {
 		e := entries[i]
 		imgui.SetCursorPosY(top + float32(i)*row)
-		imgui.PushStyleColorU32(imgui.ColText, map[bool]ink{true: inkAccent, false: inkText}[e.folder])
+		imgui.PushStyleColorU32(imgui.ColText, either(e.folder, inkAccent, inkText))
 		picked := entry(i, e.name+when(e.folder, "/"), e.name == d.name)
 		imgui.PopStyleColor()
 		switch {
+		case imgui.Time() < d.deafUntil:
 		case picked && e.folder:
+			d.deafUntil = imgui.Time() + float64(imgui.CurrentIO().MouseDoubleClickTime())
 			d.enter(filepath.Join(d.folder, e.name))
 			imgui.SetScrollYFloat(0)
 		case picked:

@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"fmt"
 	"strconv"
 
 	"github.com/AllenDang/cimgui-go/imgui"
@@ -51,7 +50,7 @@ func (u *UI) footer() {
 		return
 	case 1:
 		imgui.AlignTextToFramePadding()
-		text(inkDim, "Drag to orbit, right-drag to pan, scroll to zoom. F1 lists the shortcuts.")
+		text(inkDim, either(u.status.View == state.Cloud, "Drag to orbit, right-drag to pan", "Drag to pan")+", scroll to zoom. F1 lists the shortcuts.")
 		return
 	}
 	u.transport()
@@ -59,10 +58,10 @@ func (u *UI) footer() {
 	if source.Seekable {
 		right += u.px(72)
 	}
-	position := "Frame " + count(source.Position)
+	position := when(u.status.Frame != nil, "Frame "+count(source.Position))
 	if source.Length != capture.Endless {
 		right += u.px(70)
-		position = fmt.Sprintf("%s / %s", clockTime(source.Time), clockTime(source.Duration))
+		position = progress(source.Time, source.Duration)
 		imgui.SetNextItemWidth(max(u.px(40), imgui.ContentRegionAvail().X-right-textSize(position).X-u.px(16)))
 		if at := source.Position; slider("##timeline", &at, 0, source.Length-1, "Frame %d") {
 			u.ask(state.Action{Kind: state.Seek, Number: at})
@@ -77,8 +76,8 @@ func (u *UI) footer() {
 	}
 	imgui.SetCursorPosX(imgui.CursorPosX() + max(0, imgui.ContentRegionAvail().X-right))
 	u.pace()
-	imgui.PushStyleColorU32(imgui.ColText, map[bool]ink{true: inkFailure, false: inkText}[u.status.Recording != nil])
-	if imgui.ButtonV(map[bool]string{true: "Stop", false: "Record…"}[u.status.Recording != nil], vec(-1, 0)) {
+	imgui.PushStyleColorU32(imgui.ColText, either(u.status.Recording != nil, inkFailure, inkText))
+	if imgui.ButtonV(either(u.status.Recording != nil, "Stop", "Record…"), vec(-1, 0)) {
 		u.toggleRecording()
 	}
 	imgui.PopStyleColor()

@@ -25,5 +25,9 @@ func (b box) inset(by float32) box {
 	return box{b.min.Add(vec(by, by)), b.max.Sub(vec(by, by))}
 }
 
+func (b box) contains(at imgui.Vec2) bool {
+	return at.X >= b.min.X && at.Y >= b.min.Y && at.X < b.max.X && at.Y < b.max.Y
+}
+
 func pointOf(v imgui.Vec2) image.Point { return image.Pt(int(floor(v.X)), int(floor(v.Y))) }
 func (b box) rect() image.Rectangle    { return image.Rectangle{pointOf(b.min), pointOf(b.max)} }

@@ -14,7 +14,7 @@ var shortcuts = [2][]shortcutGroup{{
 	}},
 	{"View", []fact{
 		{"1 to 6", "Cloud, colour, depth, SNR, normals, channel"}, {"7, 8, 9", "From the sensor, the top, the side"}, {"F", "Fit"},
-		{"L", "Next layout"}, {"O", "Orthographic"}, {"A, G", "Axes, ground grid"}, {"+, -", "Point size"},
+		{"L, P", "Next layout, side panel"}, {"O", "Orthographic"}, {"A, G", "Axes, ground grid"}, {"+, -", "Point size"},
 	}},
 }, {
 	{"Tools", []fact{

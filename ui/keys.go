@@ -39,6 +39,7 @@ var bindings = []binding{
 	{imgui.KeyL, func(u *UI) {
 		u.s.Layout = state.Layouts[(slices.Index(state.Layouts, u.s.Layout)+1)%len(state.Layouts)]
 	}},
+	{imgui.KeyP, (*UI).flipPanel},
 	{imgui.KeyO, func(u *UI) { u.s.Camera.Orthographic = !u.s.Camera.Orthographic }},
 	{imgui.KeyA, func(u *UI) { u.s.Axes = !u.s.Axes }},
 	{imgui.KeyG, func(u *UI) { u.s.Ground = !u.s.Ground }},

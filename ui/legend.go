@@ -36,8 +36,12 @@ func (u *UI) legend(p projection) {
 	padding, line := u.px(8), imgui.TextLineHeight()
 	size := vec(max(u.px(170), textSize(low+high+name).X+u.px(28))+2*padding, line+u.px(12)+2*padding)
 	plate := boxAt(p.max.Sub(size).Sub(vec(u.px(10), u.px(10))), size)
+	if p.view == state.Cloud && plate.min.X < p.min.X+u.px(250) {
+		// It would cover the scale.
+		plate = boxAt(plate.min.Sub(vec(0, u.px(44))), size)
+	}
 	inner, list := plate.inset(padding), imgui.WindowDrawList()
-	list.AddRectFilledV(plate.min, plate.max, faded(inkBar, 0.86), u.px(5), 0)
+	list.AddRectFilledV(plate.min, plate.max, inkPlate, u.px(5), 0)
 	colorBar(boxAt(inner.min, vec(inner.size().X, u.px(8))), style.Colormap)
 	y, from, to := inner.max.Y-line, inner.min.X+textSize(low).X, inner.max.X-textSize(high).X
 	list.AddTextVec2(vec(inner.min.X, y), inkText, low)

@@ -27,6 +27,9 @@ func (u *UI) menuBar() (height float32) {
 			u.help = true
 		}
 	})
+	if !u.showsPanel() && imgui.MenuItemBool("Show the panel") {
+		u.flipPanel()
+	}
 	device := u.status.Device
 	if x := imgui.WindowWidth() - textSize(device).X - u.px(14); x > imgui.CursorPosX() {
 		imgui.SetCursorPosX(x)
@@ -111,6 +114,9 @@ func (u *UI) viewMenu() {
 		if imgui.MenuItemBoolV(layoutTitles[layout], "", layout == s.Layout, true) {
 			s.Layout = layout
 		}
+	}
+	if imgui.MenuItemBoolV("Side panel", "P", u.showsPanel(), true) {
+		u.flipPanel()
 	}
 	imgui.Separator()
 	if imgui.MenuItemBoolV("Fit", "F", false, true) {

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"math"
 	"unsafe"
 
 	"github.com/AllenDang/cimgui-go/imgui"
@@ -10,6 +11,8 @@ import (
 // dragged is where ImGui reads and writes a number. It takes the address as an
 // integer, so the variable must be one that cannot move.
 var dragged float64
+
+func isFinite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
 // number edits a float64, which coordinates far from zero need, by dragging or
 // typing. Dragging across the panel covers span.
@@ -20,7 +23,7 @@ func number(id string, value *float64, span float64, unit string) bool {
 	}
 	dragged = *value
 	changed := imgui.DragScalarV(id, imgui.DataTypeDouble, uintptr(unsafe.Pointer(&dragged)), float32(span/panelWidth), 0, 0, format, 0)
-	if changed {
+	if changed = changed && isFinite(dragged); changed {
 		*value = dragged
 	}
 	return changed

@@ -17,12 +17,8 @@ import (
 func (u *UI) lookSection() {
 	s, frame := u.s, u.status.Frame
 	cloud, main := u.status.Views[state.Cloud], u.status.Views[u.status.View]
-	if !frame.HasCloud {
-		note(inkDim, "A picture is shown as it is.")
-		return
-	}
 	preview := when(s.ColorBy == state.Auto || !slices.Contains(frame.ColorChoices, s.ColorBy), title(cloud.Style.ColorBy))
-	choiceRow(u, "Colour by", "What the cloud's colours stand for.", &s.ColorBy, frame.ColorChoices, options[string]{show: title[string], preview: preview})
+	choiceRow(u, either(u.status.View == state.Cloud || u.status.View == state.Channel, "Colour by", "Cloud colour"), "What the cloud's colours stand for.", &s.ColorBy, frame.ColorChoices, options[string]{show: title[string], preview: preview})
 	if main.Legend != nil {
 		choiceRow(u, "Colour map", "", &s.Colormap, state.Colormaps, options[string]{show: sentence})
 		u.histogram(main)

@@ -28,12 +28,16 @@ type editors struct {
 	draggingHigh bool
 }
 
+// noteSource starts the editors afresh for another source.
+func (u *UI) noteSource() {
+	if e, name := &u.editors, u.status.Source.Name; e.sourceName != name {
+		_, missing := os.Stat(name)
+		e.source, e.sourceName, e.isFile = u.s.Source, name, missing == nil
+	}
+}
+
 func (u *UI) sourceSection() {
 	source, frame := u.status.Source, u.status.Frame
-	if e := &u.editors; e.sourceName != source.Name {
-		_, missing := os.Stat(source.Name)
-		e.source, e.sourceName, e.isFile = u.s.Source, source.Name, missing == nil
-	}
 	name := cmp.Or(source.Name, "Pointglass")
 	if name == "sim" || strings.HasPrefix(name, "sim:") {
 		name = "Simulated camera"
@@ -44,9 +48,6 @@ func (u *UI) sourceSection() {
 	u.tip(source.Name)
 	if frame != nil {
 		note(inkDim, describe(frame))
-		for _, line := range frame.Notes {
-			note(inkDim, line)
-		}
 	}
 	if loading := u.status.Loading; loading != "" && frame != nil {
 		note(inkAccent, "Opening "+filepath.Base(loading))
@@ -65,6 +66,19 @@ func (u *UI) sourceSection() {
 	}
 	if u.editors.isFile || strings.Contains(source.Name, "://") {
 		u.section("How it is read", frame != nil && len(frame.Warnings) > 0, u.overrides)
+	} else {
+		u.frameNotes()
+	}
+}
+
+func (u *UI) frameNotes() {
+	if u.status.Frame == nil {
+		return
+	}
+	for _, line := range u.status.Frame.Notes {
+		short := nearby(line, u.status.Source.Name)
+		withFont(u.regular, fontSmall, func() { note(inkDim, short) })
+		u.tip(when(short != line, line))
 	}
 }
 
@@ -110,6 +124,7 @@ func (u *UI) pathRow(name, hint, tip string, value *string) {
 
 func (u *UI) overrides() {
 	o := &u.editors.source
+	u.frameNotes()
 	if u.editors.isFile {
 		choiceRow(u, "Unit", "Names the unit of a cloud file that does not say. It converts nothing.", &o.Unit, []capture.Unit{"", capture.Millimeters, capture.Meters},
 			options[capture.Unit]{show: func(unit capture.Unit) string { return cmp.Or(when(unit == "", "as the file says"), unitTitles[unit]) }})
@@ -118,7 +133,7 @@ func (u *UI) overrides() {
 	u.pathRow("Intrinsics", "fx,fy,cx,cy or a file", "The camera that took a depth image.", &o.Intrinsics)
 	u.label("Depth scale", "A depth image's units in a metre: 1000 for millimetres. Zero leaves it to the source.")
 	imgui.InputDoubleV("##scale", &o.DepthScale, 0, 0, cmp.Or(when(o.DepthScale == 0, "%g (as found)"), "%g a metre"), 0)
-	o.DepthScale = max(o.DepthScale, 0)
+	o.DepthScale = either(isFinite(o.DepthScale), max(o.DepthScale, 0), 0)
 	space := cmp.Or(when(o.LinearColor, "linear"), when(o.SRGBColor, "sRGB"), "as found")
 	choiceRow(u, "Colour space", "Linear colour looks dark if it is taken for sRGB.", &space, []string{"as found", "sRGB", "linear"}, options[string]{})
 	o.LinearColor, o.SRGBColor = space == "linear", space == "sRGB"

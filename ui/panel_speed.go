@@ -53,8 +53,10 @@ func (u *UI) speedSection() {
 	u.figure(c, byteSize(speed.HostBytes), "a frame through the host", "The frame data that passes through host memory on its way from the device to OpenGL.")
 	u.plot(speed.Samples)
 	withFont(u.regular, fontSmall, func() {
-		u.swatch(inkDim, "capture", recent(speed.Samples, func(s state.Sample) time.Duration { return s.Capture }))
-		imgui.SameLine()
+		if capture := recent(speed.Samples, func(s state.Sample) time.Duration { return s.Capture }); capture > 0 {
+			u.swatch(inkDim, "capture", capture)
+			imgui.SameLine()
+		}
 		u.swatch(c, "transfer", transfer)
 		imgui.SameLine()
 		u.swatch(inkAccent, "draw", recent(speed.Samples, func(s state.Sample) time.Duration { return s.Draw }))
@@ -102,9 +104,9 @@ func (u *UI) plot(samples []state.Sample) {
 		return
 	}
 	// The tallest few are cut off, so that one slow frame does not flatten the rest.
-	heights := make([]time.Duration, len(samples))
-	for i, s := range samples {
-		heights[i] = s.Transfer + s.Draw
+	heights := make([]time.Duration, 0, 128)
+	for _, s := range samples {
+		heights = append(heights, s.Transfer+s.Draw)
 	}
 	slices.Sort(heights)
 	top := 2.5 * state.RoundStep(max(heights[(len(heights)-1)*19/20].Seconds(), 1e-5)*1.1)
@@ -138,7 +140,13 @@ func (u *UI) transferControls() {
 		rasters.reasons = map[string]string{string(scene.RasterGL): "Smooth points and the surface need the compute rasteriser."}
 	}
 	choiceRow(u, "Rasteriser", "What turns points into pixels.", &s.Raster, state.Rasters, rasters)
+	// A file is opened for what is in it, so on a short screen its controls come first.
+	u.fold("Format, stream, sync", u.regular, !u.editors.isFile || imgui.WindowHeight() > u.px(900), u.streamControls)
+	u.fold("Compare paths, memory", u.regular, len(status.Speed.Comparison) > 0, u.comparison)
+}
 
+func (u *UI) streamControls() {
+	s, plain := u.s, options[string]{tips: transferTips, reasons: u.status.Unavailable}
 	u.label("Format", "The formats in which colours and positions reach OpenGL. Colours without -srgb are linear.")
 	imgui.SetNextItemWidth(u.share(2) + u.px(24))
 	choice(u, "format", &s.Format, scene.ColorFormats(), options[scene.ColorFormat]{})
@@ -154,7 +162,6 @@ func (u *UI) transferControls() {
 	u.beside()
 	imgui.Checkbox("vsync", &s.VSync)
 	u.tip("Wait for the monitor before each picture.")
-	u.section("Compare paths, memory", len(status.Speed.Comparison) > 0, u.comparison)
 }
 
 func (u *UI) comparison() {
@@ -166,7 +173,7 @@ func (u *UI) comparison() {
 	})
 	if len(speed.Comparison) > 0 && imgui.BeginTableV("rows", 4, imgui.TableFlagsSizingStretchProp, vec(0, 0), 0) {
 		for _, row := range speed.Comparison {
-			c := map[bool]ink{true: inkGood, false: inkText}[row.Default]
+			c := either(row.Default, inkGood, inkText)
 			for _, cell := range []string{row.Path, row.Raster, milliseconds(time.Duration(row.Median * 1e6)), byteSize(row.HostBytes)} {
 				imgui.TableNextColumn()
 				text(c, cell)

@@ -1,9 +1,6 @@
 package ui
 
 import (
-	"cmp"
-	"path/filepath"
-
 	"github.com/AllenDang/cimgui-go/imgui"
 
 	"github.com/pointglass/pointglass/internal/state"
@@ -37,10 +34,11 @@ func (u *UI) stage(b box) {
 	default:
 		u.pane(main, b, false)
 	}
-	u.banners(b)
-	if u.status.Tools.Hovering && u.dragging.kind == noDrag {
-		u.card(b.min.Add(vec(u.px(12), u.px(12))), u.probeFacts())
+	// A key can take a pane away in the middle of a drag.
+	if !imgui.IsAnyMouseDown() {
+		u.dragging = drag{}
 	}
+	u.cards(b.inset(u.px(12)), u.banners(b))
 }
 
 // shows leaves out the channel's image where it would repeat another.
@@ -135,77 +133,7 @@ func (u *UI) pane(view state.View, b box, captioned bool) {
 	u.markProbe(p)
 	u.legend(p)
 	if captioned {
-		c := map[bool]ink{true: inkAccent, false: inkDim}[view == u.status.View]
+		c := either(view == u.status.View, inkAccent, inkDim)
 		withFont(u.regular, fontSmall, func() { u.chip(vec(b.max.X-u.px(8), b.min.Y+u.px(8)), vec(1, 0), c, u.paneTitle(view), 0) })
 	}
-}
-
-// chip is text on a dark plate. pivot says which of its points is at the given one.
-func (u *UI) chip(at, pivot imgui.Vec2, c ink, s string, wrap float32) box {
-	padding := vec(u.px(7), u.px(4))
-	size := imgui.CalcTextSizeV(s, false, wrap).Add(padding.Mul(2))
-	b := boxAt(vec(floor(at.X-pivot.X*size.X), floor(at.Y-pivot.Y*size.Y)), size)
-	list := imgui.WindowDrawList()
-	list.AddRectFilledV(b.min, b.max, faded(inkBar, 0.86), u.px(4), 0)
-	list.AddTextFontPtrV(imgui.CurrentFont(), imgui.FontSize(), b.min.Add(padding), c, s, wrap, &imgui.Vec4{X: b.min.X, Y: b.min.Y, Z: b.max.X, W: b.max.Y})
-	return b
-}
-
-// card is a table of facts on a dark plate.
-func (u *UI) card(at imgui.Vec2, facts []fact) {
-	var names, values float32
-	for _, f := range facts {
-		names, values = max(names, textSize(f.name).X), max(values, textSize(f.value).X)
-	}
-	// A width in steps holds still while the digits change.
-	padding, row, step := u.px(10), imgui.TextLineHeight()+u.px(4), u.px(24)
-	values = step * floor(values/step+1)
-	list := imgui.WindowDrawList()
-	list.AddRectFilledV(at, at.Add(vec(names+values+3*padding, row*float32(len(facts))+2*padding-u.px(4))), faded(inkBar, 0.88), u.px(6), 0)
-	for i, f := range facts {
-		line := at.Add(vec(padding, padding+row*float32(i)))
-		list.AddTextVec2(line, inkDim, f.name)
-		list.AddTextVec2(line.Add(vec(names+padding+values-textSize(f.value).X, 0)), inkText, f.value)
-	}
-}
-
-var toolHints = map[tool]string{
-	measureTool: "Click two points. Esc leaves the tool.",
-	regionTool:  "Drag a rectangle. Esc leaves the tool.",
-}
-
-// banners say, over the picture, what the user must know to read it.
-func (u *UI) banners(b box) {
-	at := vec(b.centre().X, b.min.Y+u.px(12))
-	show := func(c ink, s string) {
-		if s != "" {
-			at.Y = u.chip(at, vec(0.5, 0), c, s, b.size().X*0.6).max.Y + u.px(4)
-		}
-	}
-	show(inkWarning, u.status.Source.Notice)
-	for _, warning := range u.status.Frame.Warnings {
-		show(inkWarning, warning)
-	}
-	if f := u.status.Frame; f.HasCloud && u.s.Camera.Distance == 0 {
-		show(inkWarning, "This frame has no valid point.")
-	}
-	show(inkText, toolHints[u.tool])
-}
-
-func (u *UI) emptyStage(b box) {
-	width := min(u.px(420), b.size().X-u.px(24))
-	heading, detail := "Nothing is open", "Drop a file here, or press Ctrl+O."
-	if name := u.status.Loading; name != "" {
-		heading, detail = "Opening "+filepath.Base(name), ""
-	} else if source := u.status.Source; source.Name != "" {
-		heading, detail = "Waiting for "+source.Name, cmp.Or(source.Notice, when(source.CanTrigger, "Press Capture below to take a frame."), "No frame has arrived yet.")
-	}
-	imgui.SetCursorScreenPos(b.centre().Sub(vec(width/2, u.px(48))))
-	imgui.BeginChildStrV("empty", vec(width, u.px(200)), 0, 0)
-	u.heading(heading)
-	note(inkDim, detail)
-	if u.status.Loading != "" {
-		imgui.ProgressBarV(float32(u.status.Progress), vec(-1, u.px(6)), " ")
-	}
-	imgui.EndChild()
 }

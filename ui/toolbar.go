@@ -29,9 +29,12 @@ func (u *UI) toolbar() {
 	if u.status.Frame == nil {
 		return
 	}
+	if !u.status.Frame.HasCloud {
+		u.tool = moveTool
+	}
 	for i, view := range state.Views {
 		status := u.status.Views[view]
-		if view == state.Channel && status.Missing != "" {
+		if view == state.Channel && !u.shows(view) {
 			continue
 		}
 		u.unless(status.Missing, func() {

@@ -25,6 +25,10 @@ type UI struct {
 	dialog   dialog
 	editors  editors
 	help     bool
+	// panelFlipped hides the panel in a wide window, and shows it in a narrow one.
+	panelFlipped bool
+	// revealCrop is set until the box's handles have been brought into view.
+	revealCrop bool
 }
 
 // New sets up the fonts of the current ImGui context.
@@ -47,6 +51,8 @@ const (
 	panelWidth    = 340
 	toolbarHeight = 42
 	footerHeight  = 42
+	// toolbarWidth is what its buttons need.
+	toolbarWidth = 580
 )
 
 // Draw lays out one pass between ImGui's NewFrame and Render. The result is
@@ -54,20 +60,31 @@ const (
 func (u *UI) Draw(s *state.Settings, status *state.Status) state.Input {
 	u.s, u.status = s, status
 	u.in = state.Input{Panes: u.in.Panes[:0], Actions: u.in.Actions[:0]}
+	u.noteSource()
 	u.keys()
 	size, top := imgui.CurrentIO().DisplaySize(), u.menuBar()
 	divide, bottom := size.X-min(u.px(panelWidth), floor(size.X/2)), size.Y-u.px(footerHeight)
+	if u.showsPanel() {
+		u.area("panel", box{vec(divide, top), size}, vec(u.px(14), u.px(10)), true, u.panel)
+	} else {
+		divide = size.X
+	}
 	stageTop := top + u.px(toolbarHeight)
 	padding := vec(u.px(10), u.px(8))
 	u.area("toolbar", box{vec(0, top), vec(divide, stageTop)}, padding, false, u.toolbar)
 	u.area("stage", box{vec(0, stageTop), vec(divide, bottom)}, vec(0, 0), false, func() { u.stage(box{vec(0, stageTop), vec(divide, bottom)}) })
 	u.area("footer", box{vec(0, bottom), vec(divide, size.Y)}, padding, false, u.footer)
-	u.area("panel", box{vec(divide, top), size}, vec(u.px(14), u.px(10)), true, u.panel)
 	u.notices(vec(divide/2, bottom-u.px(14)), divide)
 	u.fileDialog()
 	u.helpSheet()
 	return u.in
 }
+
+func (u *UI) showsPanel() bool {
+	return imgui.CurrentIO().DisplaySize().X >= u.px(toolbarWidth+panelWidth) != u.panelFlipped
+}
+
+func (u *UI) flipPanel() { u.panelFlipped = !u.panelFlipped }
 
 // area is a window that fills a fixed part of the screen.
 func (u *UI) area(name string, b box, padding imgui.Vec2, scrolls bool, content func()) {
@@ -96,8 +113,8 @@ func (u *UI) panel() {
 	}
 	u.measureSection()
 	u.section("Speed", true, u.speedSection)
-	u.section("Appearance", true, u.lookSection)
 	if u.status.Frame.HasCloud {
+		u.section("Appearance", true, u.lookSection)
 		filter := "Filter###filter"
 		if u.s.Filter.Active() {
 			filter = "Filter (on)###filter"

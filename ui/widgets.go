@@ -24,6 +24,8 @@ func note(c ink, s string) {
 
 func textSize(s string) imgui.Vec2 { return imgui.CalcTextSizeV(s, false, -1) }
 
+func textWidth(s string) float32 { return textSize(s).X }
+
 func withFont(font *imgui.Font, size float32, content func()) {
 	imgui.PushFont(font, size)
 	content()
@@ -55,23 +57,30 @@ func (u *UI) unless(reason string, content func()) {
 	u.tip(reason)
 }
 
-func when(condition bool, s string) string {
+func either[T any](condition bool, yes, no T) T {
 	if condition {
-		return s
+		return yes
 	}
-	return ""
+	return no
 }
+
+func when(condition bool, s string) string { return either(condition, s, "") }
 
 func (u *UI) section(name string, open bool, content func()) {
 	imgui.Dummy(vec(0, u.px(1)))
 	imgui.Separator()
+	u.fold(name, u.medium, open, content)
+}
+
+// fold is a heading that hides content. Until the user clicks it, open decides.
+func (u *UI) fold(name string, font *imgui.Font, open bool, content func()) {
 	var flags imgui.TreeNodeFlags
 	if open {
 		flags = imgui.TreeNodeFlagsDefaultOpen
 	}
 	imgui.PushStyleColorU32(imgui.ColHeader, 0)
 	imgui.PushStyleVarVec2(imgui.StyleVarFramePadding, vec(u.px(4), u.px(3)))
-	imgui.PushFont(u.medium, 0)
+	imgui.PushFont(font, 0)
 	open = imgui.CollapsingHeaderTreeNodeFlagsV(name, flags)
 	imgui.PopFont()
 	imgui.PopStyleVar()
@@ -99,7 +108,9 @@ func (u *UI) facts(facts []fact) {
 	start := imgui.CursorPosX()
 	for _, f := range facts {
 		text(inkDim, f.name)
-		imgui.SameLineV(start+max(u.px(labelWidth), textSize(f.name).X+u.px(8)), 0)
+		// SameLine's own offset would be from the start of a table's column.
+		imgui.SameLine()
+		imgui.SetCursorPosX(max(start+u.px(labelWidth), imgui.CursorPosX()))
 		note(inkText, f.value)
 	}
 	imgui.PopStyleVar()
@@ -156,7 +167,7 @@ func choice[T ~string](u *UI, id string, value *T, names []T, o options[T]) (pic
 	}
 	c, arrow := imgui.ColorU32Col(imgui.ColText), vec(frame.max.X-u.px(13), frame.centre().Y)
 	list.PushClipRectV(frame.min, vec(arrow.X-u.px(9), frame.max.Y), true)
-	list.AddTextVec2(frame.min.Add(imgui.CurrentStyle().FramePadding()), c, o.preview)
+	list.AddTextVec2(frame.min.Add(imgui.CurrentStyle().FramePadding()), c, tail(o.preview, frame.size().X-u.px(31), textWidth))
 	list.PopClipRect()
 	list.AddTriangleFilled(arrow.Add(vec(-u.px(4), -u.px(2))), arrow.Add(vec(u.px(4), -u.px(2))), arrow.Add(vec(0, u.px(3))), imgui.ColorU32Col(imgui.ColTextDisabled))
 	return picked

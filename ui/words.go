@@ -3,9 +3,12 @@ package ui
 import (
 	"fmt"
 	"math"
+	"path/filepath"
+	"sort"
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/pointglass/pointglass/capture"
 	"github.com/pointglass/pointglass/internal/field"
@@ -29,10 +32,30 @@ func title[T ~string](name T) string {
 }
 
 func sentence(s string) string {
-	if s == "" {
+	_, first := utf8.DecodeRuneInString(s)
+	return strings.ToUpper(s[:first]) + s[first:]
+}
+
+// tail shortens a path or a topic from the left, as its end says the most.
+func tail(s string, room float32, width func(string) float32) string {
+	if width(s) <= room {
 		return s
 	}
-	return strings.ToUpper(s[:1]) + s[1:]
+	runes := []rune(s)
+	cut := sort.Search(len(runes), func(i int) bool { return width("…"+string(runes[i:])) <= room })
+	return "…" + string(runes[cut:])
+}
+
+// nearby shortens the paths in a note to what they are from the source's folder, or the one above.
+func nearby(note, source string) string {
+	folder := filepath.Dir(source)
+	for range 2 {
+		if len(folder) > 1 {
+			note = strings.ReplaceAll(note, " "+folder+string(filepath.Separator), " ")
+		}
+		folder = filepath.Dir(folder)
+	}
+	return note
 }
 
 func count(n int) string {
@@ -44,15 +67,16 @@ func count(n int) string {
 }
 
 func byteSize[T int | int64](n T) string {
-	switch {
+	switch bytes := float64(n); {
 	case n < 1e3:
 		return fmt.Sprintf("%d bytes", n)
-	case n < 1e6:
-		return fmt.Sprintf("%.0f kB", float64(n)/1e3)
-	case n < 1e9:
-		return fmt.Sprintf("%.1f MB", float64(n)/1e6)
+	case bytes < 999.5e3:
+		return fmt.Sprintf("%.0f kB", bytes/1e3)
+	case bytes < 999.95e6:
+		return fmt.Sprintf("%.1f MB", bytes/1e6)
+	default:
+		return fmt.Sprintf("%.1f GB", bytes/1e9)
 	}
-	return fmt.Sprintf("%.1f GB", float64(n)/1e9)
 }
 
 func milliseconds(d time.Duration) string {
@@ -60,9 +84,16 @@ func milliseconds(d time.Duration) string {
 	return fmt.Sprintf("%.*f ms", decimals(ms, 3, 2), ms)
 }
 
-func clockTime(d time.Duration) string {
-	tenths := int(d / (time.Second / 10))
-	return fmt.Sprintf("%d:%02d.%d", tenths/600, tenths/10%60, tenths%10)
+// progress writes how far a sequence has played.
+func progress(at, duration time.Duration) string {
+	if duration < 10*time.Second {
+		return fmt.Sprintf("%.2f / %.2f s", at.Seconds(), duration.Seconds())
+	}
+	clock := func(d time.Duration) string {
+		tenths := int(d / (time.Second / 10))
+		return fmt.Sprintf("%d:%02d.%d", tenths/600, tenths/10%60, tenths%10)
+	}
+	return clock(at) + " / " + clock(duration)
 }
 
 // decimals returns how many give a magnitude so many significant digits, up to most.

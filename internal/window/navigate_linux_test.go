@@ -116,6 +116,26 @@ func TestAnImageZoomsToItsPixelsValues(t *testing.T) {
 	u.await("the whole image", func(s screen) bool { return s.Window == scene.Window{} })
 }
 
+func TestAFittedCloudFollowsItsPane(t *testing.T) {
+	u := open(t, ramp(t))
+	first := u.now()
+	u.press("l")
+	u.await("one view", func(s screen) bool { return len(s.Panes) == 1 })
+	u.press("l")
+	s := u.await("the narrow pane", func(s screen) bool { return s.pane(state.Cloud).Dx() < first.pane(state.Cloud).Dx() })
+	for _, cell := range cellsOf(rampGrid) {
+		if at := s.project(rampPoint(cell)); !at.In(s.pane(state.Cloud)) {
+			t.Fatalf("cell %v is at %v, outside %v", cell, at, s.pane(state.Cloud))
+		}
+	}
+	from := middle(s.pane(state.Cloud))
+	moved := u.drag(left, from, from.Add(image.Pt(10, 0)))
+	u.press("p")
+	if wide := u.await("no panel", func(s screen) bool { return s.pane(state.Cloud) != moved.pane(state.Cloud) }); wide.Camera != moved.Camera {
+		t.Errorf("the user's camera went from %+v to %+v", moved.Camera, wide.Camera)
+	}
+}
+
 func TestADoubleClickSetsTheOrbitsCentre(t *testing.T) {
 	u := open(t, ramp(t))
 	point := rampPoint(image.Pt(31, 7))
@@ -178,6 +198,13 @@ func TestAnIdleWindowDrawsNothing(t *testing.T) {
 		u.press("ctrl+o")
 		u.await("the dialog", func(s screen) bool { return s.Typing })
 		u.awaitRest("a dialog")
+	})
+	t.Run("minimised", func(t *testing.T) {
+		u := open(t, smallSim)
+		u.setState(minimised)
+		last := u.awaitRest("a minimised window")
+		u.setState(restored)
+		u.await("playing again", func(s screen) bool { return s.Status.Frame.Number > last.Status.Frame.Number+20 })
 	})
 	t.Run("feed", func(t *testing.T) {
 		u := launch(t, device(t), "feed:absent")

@@ -42,7 +42,8 @@ func (p *panels) close() {
 // draw runs one pass of the panels and the viewer, into a framebuffer. ImGui
 // must have been told the size and the input.
 func (p *panels) draw(framebuffer uint32, size image.Point, scale float64, more []state.Action) (state.Input, error) {
-	p.ui.SetScale(float32(scale))
+	// The panels are never so large that they leave no room for a picture.
+	p.ui.SetScale(float32(max(min(scale, float64(size.X)/480, float64(size.Y)/300), state.MinScale)))
 	opengl3.NewFrame()
 	imgui.NewFrame()
 	in := p.ui.Draw(p.viewer.Settings, &p.viewer.Status)

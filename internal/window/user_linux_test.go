@@ -134,7 +134,7 @@ func launch(t *testing.T, d *gpu.ComputeDevice, source string, edits ...func(*st
 	u := &user{t: t, folder: t.TempDir(), news: make(chan struct{}, 1), ended: make(chan struct{})}
 	t.Chdir(u.folder)
 	s := state.Defaults()
-	s.WindowWidth, s.WindowHeight, s.Scale, s.VSync = 860, 520, 1, false
+	s.WindowWidth, s.WindowHeight, s.Scale, s.VSync = 940, 520, 1, false
 	s.Source.Unit = capture.Millimeters
 	for _, edit := range edits {
 		edit(&s)

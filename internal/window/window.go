@@ -156,6 +156,7 @@ func (w *window) turn() error {
 	}
 	if width == 0 || height == 0 || w.GetAttrib(glfw.Iconified) == glfw.True {
 		w.passes = 0
+		w.viewer.Rest()
 		return nil
 	}
 	w.passes = max(w.passes-1, 0)

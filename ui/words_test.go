@@ -1,0 +1,80 @@
+package ui
+
+import (
+	"math"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	"github.com/pointglass/pointglass/capture"
+	"github.com/pointglass/pointglass/internal/inspect"
+	"github.com/pointglass/pointglass/internal/state"
+)
+
+func showing(unit capture.Unit, size float64) *UI {
+	s := state.Defaults()
+	return &UI{s: &s, status: &state.Status{Frame: &state.Frame{Unit: unit, Max: [3]float64{size, 0, 0}}}}
+}
+
+func TestWords(t *testing.T) {
+	letters := func(s string) float32 { return float32(utf8.RuneCountInString(s)) }
+	metres, unknown := showing(capture.Meters, 2), showing("", 0.02)
+	for _, c := range [][2]string{
+		{count(999), "999"}, {count(5013504), "5,013,504"},
+		{byteSize(0), "0 bytes"}, {byteSize(999_700), "1.0 MB"}, {byteSize(int64(2.5e9)), "2.5 GB"},
+		{milliseconds(684 * time.Microsecond), "0.68 ms"}, {milliseconds(132 * time.Millisecond), "132 ms"},
+		{progress(50*time.Millisecond, time.Second), "0.05 / 1.00 s"}, {progress(61500*time.Millisecond, time.Hour), "1:01.5 / 60:00.0"},
+		{sentence(""), ""}, {sentence("échec"), "Échec"}, {title("100%##"), "100%##"},
+		{tail("/a/größe", 8, letters), "/a/größe"}, {tail("/a/größe", 5, letters), "…röße"}, {tail("/a", 0, letters), "…"},
+		{nearby("From /data/run/color/1.jpg and /data/run/depth/k.yaml.", "/data/run/depth/1.png"), "From color/1.jpg and k.yaml."},
+		{nearby("From /camera/info.", "/take.mcap"), "From /camera/info."},
+		{metres.coordinate(5400000.12345), "5400000.12345 m"}, {metres.small(0.00123), "1.23 mm"}, {metres.small(0.5), "0.500 m"},
+		{unknown.coordinate(0.0123456789), "0.0123457"}, {unknown.small(0), "0.00"},
+		{metres.fieldValue(&state.Legend{Field: state.ByDropout}, 0.25, 1), "25%"},
+		{metres.fieldValue(&state.Legend{Length: true}, 1.23456, 0.5), "1.235 m"},
+	} {
+		if c[0] != c[1] {
+			t.Errorf("got %q, want %q", c[0], c[1])
+		}
+	}
+}
+
+func TestAHoleHasNoNumbers(t *testing.T) {
+	u, nan := showing(capture.Millimeters, 100), math.NaN()
+	hole := inspect.Point{Index: 7, Position: [3]float64{nan, nan, nan}, HasNormal: true, Normal: [3]float32{float32(nan)}}
+	u.status.Tools = state.Tools{Probe: &hole, Ends: []inspect.Point{{Valid: true}, hole}}
+	if got, want := factsText(append(u.probeFacts(), u.distanceFacts()...)), "Point\t7\nPosition\ta hole\nDistance\tan end is in a hole\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestTheMatrixReadsBack(t *testing.T) {
+	m := [16]float64{0, -1, 0, 5400000.125, 1, 0, 0, -1e-7, 0, 0, 1, 3, 0, 0, 0, 1}
+	if got, err := inspect.ParseTransform(matrixText(m)); got != m {
+		t.Errorf("%q reads as %v (%v)", matrixText(m), got, err)
+	}
+}
+
+func TestTheDialogsPath(t *testing.T) {
+	t.Setenv("HOME", "/home/me")
+	for name, want := range map[string]string{
+		" a.ply ": "/data/a.ply", "../b.ply": "/b.ply", "/c.ply": "/c.ply", "~/d.ply": "/home/me/d.ply",
+		"sim:64x48": "sim:64x48", "feed": "feed", "simple.ply": "/data/simple.ply",
+	} {
+		if got := (&dialog{kind: state.Open, folder: "/data", name: name}).path(); got != want {
+			t.Errorf("%q is %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestTheCardKeepsOutOfTheWay(t *testing.T) {
+	size, room, banner := vec(200, 100), box{vec(0, 0), vec(900, 600)}, box{vec(150, 0), vec(650, 30)}
+	for _, c := range []struct {
+		banners       box
+		pointer, want [2]float32
+	}{{box{}, [2]float32{400, 300}, [2]float32{0, 0}}, {box{}, [2]float32{50, 50}, [2]float32{700, 0}}, {banner, [2]float32{400, 300}, [2]float32{0, 40}}} {
+		if got := placeCard(size, room, c.banners, vec(c.pointer[0], c.pointer[1]), 10).min; got != vec(c.want[0], c.want[1]) {
+			t.Errorf("with the pointer at %v the card is at %v, want %v", c.pointer, got, c.want)
+		}
+	}
+}
