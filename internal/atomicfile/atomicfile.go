@@ -59,14 +59,21 @@ func replace(path string, fill func(io.Writer) error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+	old, absent := os.Stat(path)
+	if absent == nil && !old.Mode().IsRegular() {
 		f, err := os.OpenFile(path, os.O_WRONLY, 0)
 		if err != nil {
 			return err
 		}
 		return errors.Join(buffered(f, fill), f.Close())
 	}
-	return write(path, fill, func(temporary string) error { return os.Rename(temporary, path) })
+	return write(path, fill, func(temporary string) error {
+		if absent == nil {
+			// Some file systems have no permissions to keep.
+			_ = os.Chmod(temporary, old.Mode().Perm())
+		}
+		return os.Rename(temporary, path)
+	})
 }
 
 func write(path string, fill func(io.Writer) error, rename func(temporary string) error) error {

@@ -48,7 +48,7 @@ type Preferences struct {
 func preferencesOf(s state.Settings) Preferences {
 	return Preferences{
 		version, s.Layout, s.Colormap, s.PointSize, s.EyeDome, s.Axes, s.Ground, s.ScaleBar, s.NoiseFrames, s.Playback.Loop, s.VSync, s.Scale,
-		[2]int{s.WindowWidth, s.WindowHeight}, [2]int{s.Shot.Width, s.Shot.Height}, s.Shot.Transparent, s.Recent,
+		[2]int{s.WindowWidth, s.WindowHeight}, [2]int{s.Shot.Width, s.Shot.Height}, s.Shot.Transparent, slices.Clone(s.Recent),
 	}
 }
 
@@ -74,7 +74,7 @@ func oneOf[T ~string](key string, value T, names []T) error {
 }
 
 func within[T int | float64](key string, value, low, high T) error {
-	if !(value >= low && value <= high) {
+	if value < low || value > high {
 		return fmt.Errorf("%s is %v, not from %v to %v", key, value, low, high)
 	}
 	return nil

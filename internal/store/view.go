@@ -41,6 +41,11 @@ func LoadView(path string) (View, error) {
 			within("downsample", v.Filter.Downsample, 0, 4), within("zoom", v.Window.Zoom, 0, 1e6),
 		)
 	}
+	for field, limits := range v.Ranges {
+		if limits[0] >= limits[1] {
+			err = errors.Join(err, fmt.Errorf("ranges has %v for %s, whose lower limit must be below its upper one", limits, field))
+		}
+	}
 	if err == nil && v.Camera.Distance != 0 {
 		err = errors.Join(within("distance", v.Camera.Distance, 1e-12, 1e18), within("field_of_view", v.Camera.FieldOfView, 0.1, 179), oneOf("up", v.Camera.Up, scene.Axes()))
 	}
