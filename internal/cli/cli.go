@@ -60,7 +60,12 @@ func New() *cobra.Command {
 
 // Main runs the program and returns its exit code. It needs a goroutine that is locked to its thread.
 func Main(args []string, stdout, stderr io.Writer) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	// A terminal that closes ends a recording properly, unless nohup asked for it to go on.
+	if !signal.Ignored(syscall.SIGHUP) {
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	defer stop()
 	// A second signal ends the program at once.
 	context.AfterFunc(ctx, stop)
@@ -68,6 +73,11 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	// Left alone, cobra answers a shell that it does not know with help and exit code 0.
+	root.InitDefaultCompletionCmd(args...)
+	if completion, _, err := root.Find([]string{"completion"}); err == nil && completion != root {
+		completion.RunE = func(c *cobra.Command, _ []string) error { return c.Help() }
+	}
 	command, err := root.ExecuteContextC(ctx)
 	switch {
 	case err == nil:

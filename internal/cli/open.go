@@ -1,13 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
 	"github.com/pointglass/pointglass/capture"
@@ -16,8 +16,8 @@ import (
 	"github.com/pointglass/pointglass/internal/state"
 )
 
-// patience is how long a command is silent while it reads or waits.
-const patience = 700 * time.Millisecond
+// patience is how long a command is silent while it reads or waits. Tests shorten it.
+var patience = 700 * time.Millisecond
 
 // withDevice calls f with the device that the flags select.
 func (c *command) withDevice(f func(*gpu.ComputeDevice) error) error {
@@ -60,24 +60,13 @@ func (c *command) withSource(name string, f func(*state.Settings, *player.Opened
 
 // open opens a source at a frame, and tells the user what is going on meanwhile.
 func (c *command) open(d *gpu.ComputeDevice, name string, s *state.Settings, frame int) (*player.Opened, error) {
-	options, began := s.Source, time.Now()
+	options, progress := s.Source, progress{name: filepath.Base(name), began: time.Now()}
 	options.FailFast = true
-	var bar *progressbar.ProgressBar
 	if f, is := c.ErrOrStderr().(*os.File); is && term.IsTerminal(int(f.Fd())) {
-		options.Progress = func(done, total int64) {
-			if bar == nil && time.Since(began) > patience/2 {
-				bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(f), progressbar.OptionSetDescription(filepath.Base(name)),
-					progressbar.OptionShowBytes(true), progressbar.OptionThrottle(50*time.Millisecond), progressbar.OptionClearOnFinish())
-			}
-			if bar != nil {
-				_ = bar.Set64(done)
-			}
-		}
+		progress.terminal, options.Progress = f, progress.show
 	}
 	opened, err := player.Open(c.Context(), d, name, options, frame)
-	if bar != nil {
-		_ = bar.Finish()
-	}
+	progress.end()
 	if err != nil {
 		return nil, err
 	}
@@ -92,19 +81,29 @@ func (c *command) open(d *gpu.ComputeDevice, name string, s *state.Settings, fra
 	return opened, nil
 }
 
+// await waits for a live source, and passes on each new thing that it has to say.
 func (c *command) await(opened *player.Opened) error {
+	if opened.First != nil {
+		return nil
+	}
 	ctx, cancel := context.WithCancel(c.Context())
 	told := make(chan struct{})
 	go func() {
 		defer close(told)
-		select {
-		case <-ctx.Done():
-		case <-time.After(patience):
-			message := "Waiting for a frame of " + opened.Name + "."
-			if reporter, is := opened.Camera.(capture.Reporter); is && reporter.Status().Notice != "" {
-				message = reporter.Status().Notice
+		for last := ""; ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(patience):
 			}
-			c.log(message + " Ctrl-C gives up.")
+			message := "Waiting for a frame of " + opened.Name + "."
+			if reporter, is := opened.Camera.(capture.Reporter); is {
+				message = cmp.Or(reporter.Status().Notice, message)
+			}
+			if message != last {
+				c.log(strings.TrimSuffix(message, ".") + ". Ctrl-C gives up.")
+			}
+			last = message
 		}
 	}()
 	err := opened.Await(ctx)

@@ -129,6 +129,8 @@ func (r *Report) fix(d *gpu.ComputeDevice, path interop.Path) string {
 	switch {
 	case backend != gpu.CUDA && path == interop.Pinned:
 		return "Use --backend cuda or --backend cpu."
+	case backend != gpu.CUDA && r.DeviceProblem != "":
+		return r.DeviceProblem
 	case backend != gpu.CUDA && len(cuda.Devices) > 0:
 		return "Use --backend cuda."
 	case backend != gpu.CUDA && !path.ThroughHost():

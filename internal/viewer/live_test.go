@@ -13,7 +13,7 @@ import (
 	"github.com/pointglass/pointglass/internal/state"
 )
 
-// A minimised window calls Update alone, and one that is blocked calls nothing.
+// A window that is blocked calls nothing, and a minimised one that records calls Update alone.
 func TestUnwatchedSourceCostsNoMoreMemory(t *testing.T) {
 	ownFeeds(t)
 	for _, name := range []string{"sim:64x48", "feed:unwatched"} {
