@@ -4,6 +4,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 
@@ -100,6 +102,9 @@ func TestTooOldAGL(t *testing.T) {
 func TestHugeSizesAreRefusedUnderAMemoryCap(t *testing.T) {
 	t.Parallel()
 	needGL(t)
+	if build, ok := debug.ReadBuildInfo(); ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("the race detector needs more address space than the cap")
+	}
 	// CUDA cannot start in so little address space.
 	const limit, cpu = "-v 2097152", "--backend=cpu"
 	for line, words := range map[string]string{
