@@ -156,7 +156,7 @@ func (v *Viewer) Update() (changed bool, err error) {
 
 // Busy says whether Update will soon have something new without a Wake.
 func (v *Viewer) Busy() bool {
-	return v.changed || v.frames.arriving != nil || len(v.saving.shots) > 0 || v.awaitsAnswers() || v.meter.timing || len(v.compare.todo) > 0
+	return v.changed || v.frames.arriving != nil || len(v.saving.shots) > 0 || v.awaitsAnswers() || v.meter.timing
 }
 
 // Draw does what the panels ask, and draws the panes that have changed. An error ends the viewer.
