@@ -8,7 +8,7 @@ import (
 	"github.com/pointglass/pointglass/internal/state"
 )
 
-var levelInks = map[state.Level]ink{state.Info: inkGood, state.Warning: inkWarning, state.Failure: inkFailure}
+var levelInks = map[state.Level]ink{state.Info: inkAccent, state.Warning: inkWarning, state.Failure: inkFailure}
 
 // notices stacks the messages upwards from a point. A click dismisses one.
 func (u *UI) notices(bottom imgui.Vec2, room float32) {

@@ -26,6 +26,8 @@ type editors struct {
 	transformOf [16]float64
 	// draggingHigh says which of the histogram's limits is held.
 	draggingHigh bool
+	// measuring says that the last pass had measurements to show.
+	measuring bool
 }
 
 // noteSource starts the editors afresh for another source.

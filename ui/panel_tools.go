@@ -90,8 +90,12 @@ func (u *UI) regionFacts() []fact {
 // measureSection is there only while something is measured.
 func (u *UI) measureSection() {
 	distance, region := u.distanceFacts(), u.regionFacts()
-	if distance == nil && region == nil {
+	shown := u.editors.measuring
+	if u.editors.measuring = distance != nil || region != nil; !u.editors.measuring {
 		return
+	}
+	if !shown {
+		imgui.SetScrollYFloat(0)
 	}
 	u.section("Measurements", true, func() {
 		u.facts(distance)

@@ -122,10 +122,11 @@ func (u *UI) pane(view state.View, b box, captioned bool) {
 	u.navigate(p)
 	list.PushClipRectV(b.min, b.max, true)
 	defer list.PopClipRect()
-	if view == state.Cloud {
+	switch view {
+	case state.Cloud:
 		u.compass(p)
 		u.cropHandles(p)
-	} else if view == u.status.View {
+	case u.status.View:
 		u.pixelValues(p)
 	}
 	u.markRegion(p)
