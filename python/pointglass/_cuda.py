@@ -22,6 +22,7 @@ _SIGNATURES: dict[str, list[Any]] = {
     "cuDeviceGet": [POINTER(c_int), c_int],
     "cuDeviceGetUuid_v2": [c_void_p, c_int],
     "cuDevicePrimaryCtxRetain": [POINTER(c_void_p), c_int],
+    "cuCtxGetCurrent": [POINTER(c_void_p)],
     "cuCtxPushCurrent_v2": [c_void_p],
     "cuCtxPopCurrent_v2": [POINTER(c_void_p)],
     "cuPointerGetAttributes": [c_uint, POINTER(c_int), POINTER(c_void_p), c_uint64],
@@ -109,6 +110,12 @@ class Device:
         uuid = ctypes.create_string_buffer(16)
         call("cuDeviceGetUuid_v2", uuid, _handle(ordinal))
         self.identity = "cuda:" + uuid.raw.hex()
+
+    def is_current(self) -> bool:
+        """Say whether `with` can be spared. Asking takes one call of the driver, and `with` two."""
+        current = c_void_p()
+        _functions()["cuCtxGetCurrent"](current)
+        return current.value == self.context
 
     def __enter__(self) -> None:
         call("cuCtxPushCurrent_v2", self.context)

@@ -136,7 +136,7 @@ class Feed:
         if route.compactors and handle is None:
             views, traits = _arrays.inspect(_compacted(arrays, route), None)
             route = _route.find(traits, lens, unit, color_order, color_space)
-        with route.device or _HOST:
+        with route.device if route.device and not route.device.is_current() else _HOST:
             for each in route.streams:
                 _cuda.refuse_capture(each)
             slot = self._server.claim()

@@ -154,6 +154,7 @@ CUresult cuGetErrorName(CUresult error, const char **name) {
 CUresult cuDeviceGet(CUdevice *device, int ordinal) { return *device = ordinal, ordinal > 1 ? INVALID_VALUE : 0; }
 CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice device) { return memset(uuid, 0xf0 + device, 16), 0; }
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) { return *context = (CUcontext)((1ul << 40) + device), 0; }
+CUresult cuCtxGetCurrent(CUcontext *context) { return *context = 0, 0; }
 CUresult cuCtxPushCurrent_v2(CUcontext context) { return (uintptr_t)context >> 40 == 1 ? depth++, 0 : INVALID_CONTEXT; }
 CUresult cuCtxPopCurrent_v2(CUcontext *context) { IN_CONTEXT; return depth--, 0; }
 CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) { return *mode = 0; }
