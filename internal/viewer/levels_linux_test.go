@@ -60,18 +60,28 @@ func levels(t testing.TB, d *gpu.ComputeDevice) []level {
 	return all
 }
 
+// growth is in per cent.
+func growth(before, after level) float64 {
+	return 100 * float64(after.value-before.value) / float64(max(before.value, 1))
+}
+
+// grown names the levels that have grown by more than 2%.
+func grown(before, after []level) (complaints []string) {
+	for i := range before {
+		if by := growth(before[i], after[i]); by > 2 {
+			complaints = append(complaints, fmt.Sprintf("the %s grew by %.1f%%", before[i].name, by))
+		}
+	}
+	return complaints
+}
+
 // compareLevels logs them all, and then fails for each that has grown by more than 2%.
 func compareLevels(t testing.TB, before, after []level) {
 	t.Helper()
-	growth := func(i int) float64 {
-		return 100 * float64(after[i].value-before[i].value) / float64(max(before[i].value, 1))
-	}
 	for i := range before {
-		t.Logf("%-22s %12d -> %12d  %+.2f%%", before[i].name, before[i].value, after[i].value, growth(i))
+		t.Logf("%-22s %12d -> %12d  %+.2f%%", before[i].name, before[i].value, after[i].value, growth(before[i], after[i]))
 	}
-	for i := range before {
-		if growth(i) > 2 {
-			t.Errorf("the %s grew by %.1f%%", before[i].name, growth(i))
-		}
+	for _, complaint := range grown(before, after) {
+		t.Error(complaint)
 	}
 }

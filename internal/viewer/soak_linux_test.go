@@ -25,7 +25,11 @@ import (
 	"github.com/pointglass/pointglass/render/scene"
 )
 
-const soakFeed = "feed:soak"
+const (
+	soakFeed = "feed:soak"
+	// longestWarmUp is in frames.
+	longestWarmUp = 4000
+)
 
 // soak is a viewer whose every setting is changed at random.
 type soak struct {
@@ -87,14 +91,31 @@ func TestSoak(t *testing.T) {
 		s.warmUp()
 		// Drivers compile and keep a variant for each state that they meet, so
 		// the warm-up ends with the start of the very walk that is measured.
-		s.run(t, min(frames, 4000))
+		s.run(t, min(frames, longestWarmUp))
 		before := s.measure()
 		t.Logf("%s, %s, seed %d: the warm-up drew %d frames in %.1f s", d, s.Status.Renderer, seed, s.turns, time.Since(start).Seconds())
 
-		start, s.turns, s.captures, s.changes, s.samples = time.Now(), 0, 0, 0, 0
-		s.run(t, frames)
-		t.Logf("%d frames of %d captures in %.1f s, with %d changes and %d pictures checked", s.turns, s.captures, time.Since(start).Seconds(), s.changes, s.samples)
-		compareLevels(t, before, s.measure())
+		// Which frames a playing source delivers depends on timing, so a short walk
+		// may still meet a new state, or give the allocator a new arena. That
+		// happens once, and a leak in every round.
+		rounds := 1
+		if frames <= longestWarmUp {
+			rounds = 5
+		}
+		var after []level
+		for round := range rounds {
+			if round > 0 {
+				t.Logf("round %d counts as warm-up: %q", round, grown(before, after))
+				before = after
+			}
+			start, s.turns, s.captures, s.changes, s.samples = time.Now(), 0, 0, 0, 0
+			s.run(t, frames)
+			t.Logf("%d frames of %d captures in %.1f s, with %d changes and %d pictures checked", s.turns, s.captures, time.Since(start).Seconds(), s.changes, s.samples)
+			if after = s.measure(); len(grown(before, after)) == 0 {
+				break
+			}
+		}
+		compareLevels(t, before, after)
 		if s.turns < frames {
 			t.Errorf("only %d of %d frames were drawn", s.turns, frames)
 		}
