@@ -42,30 +42,21 @@ func eyeDomeRadius(s scene.Style) int {
 	return s.PointSize
 }
 
-// splat returns the key of each pixel.
-func splat(d *gpu.ComputeDevice, s gpu.StreamOrQueue, params rasterParams, xyz compute.Operand, surface bool) (*gpu.Output[uint64], error) {
-	keys, err := gpu.NewOutput[uint64](d, gpu.Grid(int(params.Width), int(params.Height)), s)
-	if err != nil {
-		return nil, err
-	}
+// splat writes the key of each pixel.
+func splat(s gpu.StreamOrQueue, keys *gpu.Output[uint64], params rasterParams, xyz compute.Operand, surface bool) error {
 	kernel, items := "splat", int(params.Count+3)/4
 	if surface {
 		kernel, items = "splat_surface", int(params.Count)
 	}
-	if err = compute.Fill(d, s, keys, noKeyWord); err == nil {
-		err = compute.Run(d, s, kernel, items, params, xyz, keys)
+	if err := compute.Fill(keys.Device(), s, keys, noKeyWord); err != nil {
+		return err
 	}
-	if err != nil {
-		keys.Release()
-		return nil, err
-	}
-	return keys, nil
+	return compute.Run(keys.Device(), s, kernel, items, params, xyz, keys)
 }
 
 func (j *job) planCompute(p *Pane) error {
 	t, cloud := p.Target, j.frame.PointCloud()
 	t.vertices.release()
-	t.picking.release()
 	if p.Style.Surface && !cloud.Extent().Organized() {
 		return fmt.Errorf("no grid to make a surface of: %w", capture.ErrNoChannel)
 	}
@@ -107,12 +98,19 @@ func (j *job) planCompute(p *Pane) error {
 }
 
 // project returns the keys to shade, and leaves the points' own with the target for picking.
-func (j *job) project(p *Pane, params rasterParams, colors *paint) (*gpu.Output[uint64], error) {
-	keys, err := splat(j.device, j.Stream, params, colors.xyz, p.Style.Surface)
-	if err != nil {
+func (j *job) project(p *Pane, params rasterParams, colors *paint) (_ *gpu.Output[uint64], err error) {
+	last, extent := &p.Target.picking, gpu.Grid(p.Width, p.Height)
+	keys := last.keys
+	if keys == nil || keys.Extent() != extent || last.stream != j.Stream || last.device != j.device {
+		last.release()
+		if keys, err = gpu.NewOutput[uint64](j.device, extent, j.Stream); err != nil {
+			return nil, err
+		}
+	}
+	*last = picking{j.device, j.Stream, params, colors.xyz, p.Style, keys}
+	if err := splat(j.Stream, keys, params, colors.xyz, p.Style.Surface); err != nil {
 		return nil, err
 	}
-	p.Target.picking = picking{j.device, j.Stream, params, colors.xyz, p.Style, keys}
 	if p.Style.Surface {
 		return keys, nil
 	}

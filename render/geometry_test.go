@@ -195,8 +195,6 @@ func TestComputeMemoryDependsOnThePictureAlone(t *testing.T) {
 			before := s.device.PoolStats().InUse
 			s.shoot(frame, s.by(scene.RasterCompute), pane)
 			used = append(used, s.device.PoolStats().InUse-before)
-			// The second frame starts before the first one's keys are free again.
-			s.shoot(frame, s.by(scene.RasterCompute), pane)
 			allocations := s.device.PoolStats().Allocations
 			for range 5 {
 				gputest.Check(s, s.device.SynchronizeStream(s.device.StreamOrQueue()))

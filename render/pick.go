@@ -75,17 +75,19 @@ func (t *Target) Pick(x, y int) (int, error) {
 
 // around reads the keys of a square of pixels.
 func (p *picking) around(left, top int) ([]uint64, error) {
-	var square *gpu.Output[uint64]
-	var err error
-	defer func() { square.Release() }()
+	square, err := gpu.NewOutput[uint64](p.device, gpu.Grid(pickSide, pickSide), p.stream)
+	if err != nil {
+		return nil, err
+	}
+	defer square.Release()
 	if p.keys == nil {
 		// GL kept no indices, so the kernel draws that square alone.
 		params := p.params
 		params.Lens.CentreX -= float32(left)
 		params.Lens.CentreY -= float32(top)
 		params.Width, params.Height = pickSide, pickSide
-		square, err = splat(p.device, p.stream, params, p.xyz, false)
-	} else if square, err = gpu.NewOutput[uint64](p.device, gpu.Grid(pickSide, pickSide), p.stream); err == nil {
+		err = splat(p.stream, square, params, p.xyz, false)
+	} else {
 		params := gatherParams{p.params, int32(left), int32(top), pickSide, compute.Flag(p.style.Surface)}
 		err = compute.Run(p.device, p.stream, "gather_keys", square.Len(), params, p.xyz, p.keys, square)
 	}
