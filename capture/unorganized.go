@@ -65,7 +65,13 @@ func (d *draft) rank(n int, points, leaders compute.Operand) ranks {
 	var scan func(counts *gpu.Output[uint32], children int)
 	scan = func(counts *gpu.Output[uint32], children int) {
 		nodes := groups(children, markBits)
-		parents := level(nodes)
+		var parents *gpu.Output[uint32]
+		if nodes > 1 {
+			parents = level(nodes)
+		} else {
+			// The root is read back, so it has no padding that nothing writes.
+			parents = scratch[uint32](d, gpu.List(1))
+		}
 		launch(d, "compact_sum", nodes, uint32(children), counts, parents)
 		if nodes > 1 {
 			scan(parents, nodes)
