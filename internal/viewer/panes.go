@@ -92,7 +92,14 @@ func (v *Viewer) drawPanes(panes []state.Pane) error {
 	if len(stale) == 0 {
 		return nil
 	}
-	v.meter.begin(v.renderer)
+	// The first use of new buffers is not what a frame costs. A source that
+	// stands still has no next frame to time, so its frame goes once more.
+	transfer = v.transfer()
+	if v.options.Interactive && v.frames.noise == nil && slices.ContainsFunc(views, func(view state.View) bool { return v.panes[view].drawn.transfer != transfer }) {
+		v.frames.fresh, v.changed = true, true
+	} else {
+		v.meter.begin(v.renderer)
+	}
 	transfer, err := v.render(stale...)
 	if err != nil {
 		return err
