@@ -151,7 +151,10 @@ func (p *Publisher) offer(s *store) error {
 	}
 	s.frame.Number = p.published
 	p.published++
-	p.newest = s
+	// Holding a frame that nobody wants would make the next Reserve take a second slot.
+	if p.newest = nil; p.keep || len(p.viewers) > 0 {
+		p.newest = s
+	}
 	for v := range p.viewers {
 		signal(v.wake)
 	}

@@ -87,7 +87,8 @@ class Server:
                 raise self._closed_error()
             slot.number, slot.published = self._published, published
             self._published += 1
-            self._newest = slot
+            # Holding a frame that nobody wants would make the next `reserve` take a second slot.
+            self._newest = slot if self.viewers or self._keep else None
             for viewer in self.viewers:
                 if not viewer.asking:
                     continue

@@ -43,6 +43,13 @@ class FeedTest(Case):
             self.assertEqual(viewer.floats(viewer.receive()), [7, 8, 9])
             viewer.close()
 
+    def test_unwatched_reservations_share_one_slot(self):
+        with pointglass.Feed("test") as feed:
+            for _ in range(3):
+                with feed.reserve(points=((2, 3), "float32")):
+                    pass
+            self.assertEqual(len(feed._server._ring), 1)
+
     def test_outgrown_memory_is_closed(self):
         feed, viewer = self.attached()
         for count in [1, 1, 200_000, 200_000, 1_000_000, 1_000_000, 1, 1]:
