@@ -9,23 +9,16 @@ import (
 	"github.com/ebitengine/purego"
 	"golang.org/x/sys/unix"
 
+	"github.com/pointglass/pointglass/gpu/internal/symbols"
 	"github.com/pointglass/pointglass/internal/driver"
 )
 
-// function is an entry point of the driver. Its address is zero where the
-// driver lacks it.
-type function struct {
-	name    string
-	address uintptr
-}
+// function is an entry point of the driver.
+type function symbols.Symbol
 
-var functions []*function
+var functions symbols.Table
 
-func declare(name string) *function {
-	f := &function{name: name}
-	functions = append(functions, f)
-	return f
-}
+func declare(name string) *function { return (*function)(functions.Declare(name)) }
 
 var (
 	cuInit             = declare("cuInit")
@@ -45,9 +38,8 @@ var load = sync.OnceValue(func() error {
 	if err != nil {
 		return fmt.Errorf("%s was not found: CUDA needs an NVIDIA GPU and its driver", libraryName)
 	}
-	for _, f := range functions {
-		f.address, _ = purego.Dlsym(library, f.name)
-	}
+	// An older driver serves until a function that it lacks is called.
+	functions.Resolve(library)
 	for name, f := range map[string]any{"cuIpcOpenEventHandle": &cuIpcOpenEventHandle, "cuIpcOpenMemHandle_v2": &cuIpcOpenMemHandle} {
 		address, err := purego.Dlsym(library, name)
 		if err != nil {
@@ -68,11 +60,11 @@ func errTooOld(name string) error {
 //
 //go:uintptrescapes
 func (f *function) call(args ...uintptr) error {
-	if f.address == 0 {
-		return errTooOld(f.name)
+	if f.Address == 0 {
+		return errTooOld(f.Name)
 	}
-	code, _, _ := purego.SyscallN(f.address, args...)
-	return check(f.name, int32(code))
+	code, _, _ := purego.SyscallN(f.Address, args...)
+	return check(f.Name, int32(code))
 }
 
 // The values of CUresult that change what happens next.

@@ -129,7 +129,7 @@ func timeOf(e driver.Event) (at time.Duration, err error) {
 			return errors.New("both events must have been recorded and have completed")
 		}
 		at, err = scalar[time.Duration](clGetEventProfilingInfo, marker, profilingEnd)
-		if errors.Is(err, failure{clGetEventProfilingInfo.name, codeNoProfiling}) {
+		if errors.Is(err, failure{clGetEventProfilingInfo.Name, codeNoProfiling}) {
 			return driver.Unsupported("the event was recorded on a queue that lacks CL_QUEUE_PROFILING_ENABLE")
 		}
 		return err

@@ -9,22 +9,16 @@ import (
 	"github.com/ebitengine/purego"
 	"golang.org/x/sys/unix"
 
+	"github.com/pointglass/pointglass/gpu/internal/symbols"
 	"github.com/pointglass/pointglass/internal/driver"
 )
 
 // function is an entry point of OpenCL 1.2.
-type function struct {
-	name    string
-	address uintptr
-}
+type function symbols.Symbol
 
-var functions []*function
+var functions symbols.Table
 
-func declare(name string) *function {
-	f := &function{name: name}
-	functions = append(functions, f)
-	return f
-}
+func declare(name string) *function { return (*function)(functions.Declare(name)) }
 
 // load opens the ICD loader, once for the process.
 var load = sync.OnceValue(func() error {
@@ -32,10 +26,8 @@ var load = sync.OnceValue(func() error {
 	if err != nil {
 		return fmt.Errorf("%s was not found: install an OpenCL loader and your device's driver", libraryName)
 	}
-	for _, f := range functions {
-		if f.address, err = purego.Dlsym(library, f.name); err != nil {
-			return fmt.Errorf("%s lacks %s: install a loader for OpenCL 1.2 or later", libraryName, f.name)
-		}
+	if missing := functions.Resolve(library); missing != nil {
+		return fmt.Errorf("%s lacks %s: install a loader for OpenCL 1.2 or later", libraryName, missing[0])
 	}
 	return nil
 })
@@ -44,8 +36,8 @@ var load = sync.OnceValue(func() error {
 //
 //go:uintptrescapes
 func (f *function) call(args ...uintptr) error {
-	code, _, _ := purego.SyscallN(f.address, args...)
-	return check(f.name, int32(code))
+	code, _, _ := purego.SyscallN(f.Address, args...)
+	return check(f.Name, int32(code))
 }
 
 // create is for the functions that return an object, and write their status
@@ -55,12 +47,12 @@ func (f *function) call(args ...uintptr) error {
 func (f *function) create(args ...uintptr) (uintptr, error) {
 	var code int32
 	object := f.createWith(args, uintptr(unsafe.Pointer(&code)))
-	return object, check(f.name, code)
+	return object, check(f.Name, code)
 }
 
 //go:uintptrescapes
 func (f *function) createWith(args []uintptr, status uintptr) uintptr {
-	object, _, _ := purego.SyscallN(f.address, append(args, status)...)
+	object, _, _ := purego.SyscallN(f.Address, append(args, status)...)
 	return object
 }
 

@@ -131,9 +131,9 @@ func TestQueueWithoutProfilingSaysWhyItHasNoTime(t *testing.T) {
 func TestRecordFlushesItsQueue(t *testing.T) {
 	d, e := open(t, driver.Options{}), &event{}
 	var flushed uintptr
-	flush := clFlush.address
-	defer func() { clFlush.address = flush }()
-	clFlush.address = purego.NewCallback(func(queue uintptr) uintptr {
+	flush := clFlush.Address
+	defer func() { clFlush.Address = flush }()
+	clFlush.Address = purego.NewCallback(func(queue uintptr) uintptr {
 		flushed = queue
 		return 0
 	})
