@@ -1,7 +1,6 @@
 package feed
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"sync"
@@ -10,6 +9,7 @@ import (
 	"github.com/pointglass/pointglass/capture"
 	"github.com/pointglass/pointglass/feed/internal/wire"
 	"github.com/pointglass/pointglass/gpu"
+	"github.com/pointglass/pointglass/internal/picture"
 )
 
 // linger is how long Close lets viewers take the last frame.
@@ -98,28 +98,20 @@ func (p *Publisher) Publish(frame *capture.Frame, s gpu.StreamOrQueue) error {
 	for _, scalar := range a.Scalars {
 		put(slot, wire.ScalarPrefix+scalar.Name, scalar.Values)
 	}
-	if image := frame.Frame2D().Colors(); !same(image.SRGB, a.Colors.SRGB) || !same(image.Linear, a.Colors.Linear) {
-		put(slot, wire.Image, image.SRGB)
-		put(slot, wire.Image, image.Linear)
-	}
+	image := picture.Own(frame).Colors()
+	put(slot, wire.Image, image.SRGB)
+	put(slot, wire.Image, image.Linear)
 	return slot.Commit()
 }
 
-// same says whether two arrays are references to one, or both nil.
-func same[F gpu.Format](a, b *gpu.DeviceArray[F]) bool {
-	if a == nil || b == nil {
-		return a == b
-	}
-	first, err := a.DevicePointer()
-	second, other := b.DevicePointer()
-	return cmp.Or(err, other) == nil && first == second
-}
+// wanted says whether a viewer, now or later, may ask for the newest frame. It needs mu.
+func (p *Publisher) wanted() bool { return len(p.viewers) > 0 || p.keep && !p.closed }
 
 // skip counts a frame that nobody wants, and withdraws the one before.
 func (p *Publisher) skip() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.closed || p.keep || len(p.viewers) > 0 {
+	if p.closed || p.wanted() {
 		return false
 	}
 	p.published++
@@ -152,7 +144,7 @@ func (p *Publisher) offer(s *store) error {
 	s.frame.Number = p.published
 	p.published++
 	// Holding a frame that nobody wants would make the next Reserve take a second slot.
-	if p.newest = nil; p.keep || len(p.viewers) > 0 {
+	if p.newest = nil; p.wanted() {
 		p.newest = s
 	}
 	for v := range p.viewers {
@@ -179,7 +171,7 @@ func (p *Publisher) unclaim(s *store) {
 func (p *Publisher) trim() {
 	var unused []*store
 	p.mu.Lock()
-	if len(p.viewers) == 0 && (p.closed || !p.keep) {
+	if !p.wanted() {
 		p.newest = nil
 	}
 	p.ring = slices.DeleteFunc(p.ring, func(s *store) bool {

@@ -19,6 +19,7 @@ import (
 	"github.com/pointglass/pointglass/internal/compute"
 	"github.com/pointglass/pointglass/internal/driver"
 	"github.com/pointglass/pointglass/internal/gputest"
+	"github.com/pointglass/pointglass/internal/produce"
 )
 
 func publish(t *testing.T, d *gpu.ComputeDevice, name string, o Options) *Publisher {
@@ -121,7 +122,7 @@ func TestSlowViewerKeepsItsSlotAndHoldsNobodyUp(t *testing.T) {
 	d, slow, name := open(t, gpu.CPU, nil), open(t, gpu.CPU, nil), newName()
 	p, s := publish(t, d, name, Options{}), d.StreamOrQueue()
 	fast, late := watch(t, open(t, gpu.CPU, nil), name), watch(t, slow, name)
-	resume := gputest.Hold(t, slow, gputest.Must(slow.Stream("pointglass/capture")))
+	resume := gputest.Hold(t, slow, gputest.Must(produce.Stream(slow)))
 	awaitViewers(t, p, 2)
 	const frames = 30
 	for n := range frames {

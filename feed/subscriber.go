@@ -11,6 +11,7 @@ import (
 	"github.com/pointglass/pointglass/capture"
 	"github.com/pointglass/pointglass/feed/internal/wire"
 	"github.com/pointglass/pointglass/gpu"
+	"github.com/pointglass/pointglass/internal/produce"
 )
 
 const (
@@ -57,7 +58,7 @@ func Subscribe(device *gpu.ComputeDevice, name string) (capture.Camera, error) {
 }
 
 func subscribe(device *gpu.ComputeDevice, name, identity string) (capture.Camera, error) {
-	stream, err := device.Stream("pointglass/capture")
+	stream, err := produce.Stream(device)
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pointglass/pointglass/capture"
 	"github.com/pointglass/pointglass/gpu"
+	"github.com/pointglass/pointglass/internal/picture"
 	"github.com/pointglass/pointglass/internal/sift"
 )
 
@@ -75,18 +76,7 @@ func (f Filter) Apply(frame *capture.Frame, s gpu.StreamOrQueue) (*capture.Frame
 		return nil, err
 	}
 	defer cloud.Release()
-	picture := frame.Frame2D()
-	if address(picture.Colors()) == address(frame.PointCloud().Arrays().Colors) {
-		picture = nil
-	}
-	return capture.NewFrame(cloud, picture, frame.Info())
-}
-
-// address identifies the memory of some colours. It is zero for none.
-func address(c capture.Colors) uintptr {
-	srgb, _ := c.SRGB.View().DevicePointer()
-	linear, _ := c.Linear.View().DevicePointer()
-	return cmp.Or(srgb, linear)
+	return capture.NewFrame(cloud, picture.Own(frame), frame.Info())
 }
 
 func (f Filter) sift(c *capture.PointCloud, s gpu.StreamOrQueue) (*capture.PointCloud, error) {

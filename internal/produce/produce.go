@@ -1,4 +1,4 @@
-// Package produce makes a device array by having its writing enqueued.
+// Package produce has what the makers of device arrays share.
 package produce
 
 import "github.com/pointglass/pointglass/gpu"
@@ -15,3 +15,6 @@ func Array[F gpu.Format](d *gpu.ComputeDevice, extent gpu.Extent, s gpu.StreamOr
 	}
 	return out.Finalize()
 }
+
+// Stream returns the stream that all sources work on, apart from the display's.
+func Stream(d *gpu.ComputeDevice) (gpu.StreamOrQueue, error) { return d.Stream("pointglass/capture") }

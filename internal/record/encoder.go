@@ -13,6 +13,7 @@ import (
 	"github.com/pointglass/pointglass/internal/compute"
 	"github.com/pointglass/pointglass/internal/format/mcap"
 	"github.com/pointglass/pointglass/internal/format/ros"
+	"github.com/pointglass/pointglass/internal/picture"
 	"github.com/pointglass/pointglass/internal/record/meta"
 )
 
@@ -85,16 +86,14 @@ func (e *encoder) write(frame *capture.Frame, arrived time.Time) error {
 		})
 	}
 
-	var cloudColors capture.Colors
 	if cloud := frame.PointCloud(); cloud != nil {
-		arrays := cloud.Arrays()
-		if description.Cloud, err = e.encodeCloud(arrays, header, stream); err != nil {
+		if description.Cloud, err = e.encodeCloud(cloud.Arrays(), header, stream); err != nil {
 			return err
 		}
-		cloudColors = arrays.Colors
 		add(meta.PointsTopic, ros.TypePointCloud2, e.cloudMessage)
 	}
-	if image := frame.Frame2D(); image != nil && !sameArray(image.Colors(), cloudColors) {
+	// The player makes an image of the cloud's colours again.
+	if image := picture.Own(frame); image != nil {
 		pixels, err := e.downloadColors(image.Colors(), stream)
 		if err != nil {
 			return err
@@ -111,20 +110,6 @@ func (e *encoder) write(frame *capture.Frame, arrived time.Time) error {
 	}
 	e.sequence++
 	return e.out.WriteChunk(messages...)
-}
-
-// sameArray says whether an image is only the cloud's colours, which the player
-// makes an image of again.
-func sameArray(a, b capture.Colors) bool {
-	address := func(c capture.Colors) (p uintptr) {
-		if c.Linear != nil {
-			p, _ = c.Linear.DevicePointer()
-		} else if c.SRGB != nil {
-			p, _ = c.SRGB.DevicePointer()
-		}
-		return p
-	}
-	return address(a) == address(b)
 }
 
 // download returns an array's bytes, which are valid until the next call.

@@ -10,6 +10,7 @@ import (
 	"github.com/pointglass/pointglass/capture"
 	"github.com/pointglass/pointglass/gpu"
 	"github.com/pointglass/pointglass/internal/field"
+	"github.com/pointglass/pointglass/internal/picture"
 	"github.com/pointglass/pointglass/internal/state"
 	"github.com/pointglass/pointglass/render/scene"
 )
@@ -24,12 +25,6 @@ func isGrid(c *capture.PointCloud) bool {
 	return c != nil && c.Extent().Organized() && c.Extent().Len() > 0 && (c.Extent().Width() > 1 || c.Extent().Height() == 1)
 }
 
-func sameMemory[F gpu.Format](a, b *gpu.DeviceArray[F]) bool {
-	first, err := a.View().DevicePointer()
-	second, _ := b.View().DevicePointer()
-	return err == nil && first == second
-}
-
 func (v *Viewer) describeFrame() {
 	f := &state.Frame{FrameInfo: v.frames.shown.Info()}
 	v.Status.Frame = f
@@ -40,9 +35,7 @@ func (v *Viewer) describeFrame() {
 	}
 	a := cloud.Arrays()
 	f.Extent, f.HasCloud, f.HasSNR, f.Unit = cloud.Extent(), true, a.SNR != nil, a.Unit
-	if picture := v.frames.shown.Frame2D(); picture != nil {
-		f.ImageIsCloud = sameMemory(picture.Colors().SRGB, a.Colors.SRGB) || sameMemory(picture.Colors().Linear, a.Colors.Linear)
-	}
+	f.ImageIsCloud = v.frames.shown.Frame2D() != nil && picture.Own(v.frames.shown) == nil
 	if a.Colors != (capture.Colors{}) {
 		f.ColorChoices = append(f.ColorChoices, scene.ByRGB)
 	}
@@ -94,7 +87,7 @@ func isField(name string) bool {
 
 // resolveViews says which views the frame has, and what each is coloured by.
 func (v *Viewer) resolveViews() error {
-	s, cloud, picture := v.Settings, v.cloud(), v.frames.shown.Frame2D()
+	s, cloud, flat := v.Settings, v.cloud(), v.frames.shown.Frame2D()
 	by := ""
 	if cloud != nil {
 		var err error
@@ -109,10 +102,10 @@ func (v *Viewer) resolveViews() error {
 		old := status.Style
 		status.Style = scene.Style{ColorBy: by, Colormap: s.Colormap, Background: Background, Low: old.Low, High: old.High, PointSize: old.PointSize}
 		switch {
-		case view == state.Color && picture == nil:
+		case view == state.Color && flat == nil:
 			status.Missing = "This capture has no colour image."
 		case view == state.Color:
-			status.Style.ColorBy, status.Size = scene.ByRGB, sizeOf(picture.Extent())
+			status.Style.ColorBy, status.Size = scene.ByRGB, sizeOf(flat.Extent())
 		case cloud == nil:
 			status.Missing = "This is a picture, with no points."
 		case view == state.Cloud:

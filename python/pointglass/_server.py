@@ -50,10 +50,14 @@ class Server:
     def _closed_error(self) -> FeedError:
         return FeedError(f"the feed {self._path.stem!r} is closed, or belongs to the process that forked this one")
 
+    def _wanted(self) -> bool:
+        """Say whether a viewer, now or later, may ask for the newest frame. It needs the lock."""
+        return bool(self.viewers) or (self._keep and not self.closed)
+
     def skip(self) -> bool:
         """Count a frame that nobody wants, and withdraw the one before."""
         with self._lock:
-            if self.viewers or self._keep or self.closed:
+            if self.closed or self._wanted():
                 return False
             self._published += 1
             self._newest = None
@@ -88,7 +92,7 @@ class Server:
             slot.number, slot.published = self._published, published
             self._published += 1
             # Holding a frame that nobody wants would make the next `reserve` take a second slot.
-            self._newest = slot if self.viewers or self._keep else None
+            self._newest = slot if self._wanted() else None
             for viewer in self.viewers:
                 if not viewer.asking:
                     continue
@@ -106,7 +110,7 @@ class Server:
     def _trim(self) -> None:
         """Free the slots that nobody uses or will ask for."""
         with self._lock:
-            if not self.viewers and (self.closed or not self._keep):
+            if not self._wanted():
                 self._newest = None
             idle = [slot for slot in self._ring if not slot.users and slot is not self._newest]
             self._ring = [slot for slot in self._ring if slot not in idle]

@@ -14,7 +14,7 @@ import (
 	"github.com/pointglass/pointglass/gpu"
 	"github.com/pointglass/pointglass/internal/compute"
 	"github.com/pointglass/pointglass/internal/gputest"
-	"github.com/pointglass/pointglass/source/internal/upload"
+	"github.com/pointglass/pointglass/internal/produce"
 )
 
 // shot is a frame in host memory.
@@ -233,7 +233,7 @@ func TestTheRefusalIsExact(t *testing.T) {
 func TestCaptureStaysOneFrameAhead(t *testing.T) {
 	d := gputest.CPU(t)
 	c := start(t, d, workcell(), 16, 16)
-	release := gputest.Hold(t, d, gputest.Must(upload.Stream(d)))
+	release := gputest.Hold(t, d, gputest.Must(produce.Stream(d)))
 	frame := gputest.Must(c.Capture(t.Context()))
 	defer frame.Release()
 	if gputest.Must(frame.Ready()) {

@@ -17,7 +17,7 @@ import (
 // returns, and owns the arrays until Release.
 type Batch struct {
 	Device *gpu.ComputeDevice
-	// Stream is the one that all sources work on, apart from the display's.
+	// Stream is [produce.Stream].
 	Stream gpu.StreamOrQueue
 	// Bytes counts what has gone through the host.
 	Bytes int
@@ -25,12 +25,9 @@ type Batch struct {
 	held  []interface{ Release() }
 }
 
-// Stream returns the stream that all sources work on.
-func Stream(d *gpu.ComputeDevice) (gpu.StreamOrQueue, error) { return d.Stream("pointglass/capture") }
-
 // New starts a batch. Release it when done.
 func New(d *gpu.ComputeDevice) *Batch {
-	s, err := Stream(d)
+	s, err := produce.Stream(d)
 	return &Batch{Device: d, Stream: s, Err: err}
 }
 
