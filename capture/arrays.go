@@ -18,6 +18,15 @@ const (
 	Meters      Unit = "m"
 )
 
+// ColorSpace says how stored colours are to be read. The zero value leaves that to the source.
+type ColorSpace string
+
+// The colour spaces.
+const (
+	SRGB   ColorSpace = "srgb"
+	Linear ColorSpace = "linear"
+)
+
 // Colors are a capture's own colours. At most one member is set.
 type Colors struct {
 	SRGB   *gpu.DeviceArray[gpu.ColorRGBASRGB]

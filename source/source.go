@@ -35,8 +35,8 @@ type Options struct {
 	Intrinsics string
 	// DepthScale is a depth image's units a metre.
 	DepthScale float64
-	// LinearColor or SRGBColor states the colour space of a file or of ROS messages.
-	LinearColor, SRGBColor bool
+	// ColorSpace is that of a file's colours, or of ROS messages'.
+	ColorSpace capture.ColorSpace
 	// Unit names the unit of a cloud file's coordinates, and does not convert them.
 	Unit capture.Unit
 	// FailFast makes a server's trouble an error of Capture, where it would be a status to wait out.
@@ -76,7 +76,7 @@ func Open(ctx context.Context, d *gpu.ComputeDevice, name string, o Options) (ca
 	case kind != "ws" && kind != "wss" && !recording.Recognize(name):
 		return file.Open(ctx, d, name, file.Options{
 			ColorImage: o.ColorImage, Intrinsics: o.Intrinsics, DepthScale: o.DepthScale,
-			LinearColor: o.LinearColor, Unit: o.Unit, Progress: o.Progress,
+			ColorSpace: o.ColorSpace, Unit: o.Unit, Progress: o.Progress,
 		})
 	}
 	var intrinsics *format.Intrinsics
@@ -90,11 +90,11 @@ func Open(ctx context.Context, d *gpu.ComputeDevice, name string, o Options) (ca
 	if kind == "ws" || kind == "wss" {
 		return foxglove.Open(ctx, d, name, foxglove.Options{
 			Topic: o.Topic, DepthScale: o.DepthScale, Intrinsics: intrinsics,
-			LinearColor: o.LinearColor, SRGBColor: o.SRGBColor, FailFast: o.FailFast,
+			ColorSpace: o.ColorSpace, FailFast: o.FailFast,
 		})
 	}
 	return recording.Open(ctx, d, name, recording.Options{
 		Topic: o.Topic, DepthScale: o.DepthScale, Intrinsics: intrinsics,
-		LinearColor: o.LinearColor, SRGBColor: o.SRGBColor, Progress: o.Progress,
+		ColorSpace: o.ColorSpace, Progress: o.Progress,
 	})
 }

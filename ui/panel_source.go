@@ -124,6 +124,8 @@ func (u *UI) pathRow(name, hint, tip string, value *string) {
 	u.tip("Choose a file.")
 }
 
+var spaceTitles = map[capture.ColorSpace]string{"": "as found", capture.SRGB: "sRGB", capture.Linear: "linear"}
+
 func (u *UI) overrides() {
 	o := &u.editors.source
 	u.frameNotes()
@@ -136,9 +138,8 @@ func (u *UI) overrides() {
 	u.label("Depth scale", "A depth image's units in a metre: 1000 for millimetres. Zero leaves it to the source.")
 	imgui.InputDoubleV("##scale", &o.DepthScale, 0, 0, cmp.Or(when(o.DepthScale == 0, "%g (as found)"), "%g a metre"), 0)
 	o.DepthScale = either(isFinite(o.DepthScale), max(o.DepthScale, 0), 0)
-	space := cmp.Or(when(o.LinearColor, "linear"), when(o.SRGBColor, "sRGB"), "as found")
-	choiceRow(u, "Colour space", "Linear colour looks dark if it is taken for sRGB.", &space, []string{"as found", "sRGB", "linear"}, options[string]{})
-	o.LinearColor, o.SRGBColor = space == "linear", space == "sRGB"
+	choiceRow(u, "Colour space", "Linear colour looks dark if it is taken for sRGB.", &o.ColorSpace, []capture.ColorSpace{"", capture.SRGB, capture.Linear},
+		options[capture.ColorSpace]{show: func(space capture.ColorSpace) string { return spaceTitles[space] }})
 	u.label("", "")
 	if imgui.ButtonV("Read it again", vec(-1, 0)) {
 		o.Topic = u.s.Source.Topic

@@ -45,9 +45,8 @@ func (c *command) sourceFlags() {
 	bind(c, "intrinsics", "a depth image's camera", word("FILE|fx,fy,cx,cy"), func(s *settings) *string { return &s.Source.Intrinsics })
 	bind(c, "depth-scale", "a depth image's units in a metre", number("UNITS", 1e-9, 1e12), func(s *settings) *float64 { return &s.Source.DepthScale })
 	bind(c, "unit", "the unit of a cloud file's coordinates", oneOf([]capture.Unit{capture.Millimeters, capture.Meters}), func(s *settings) *capture.Unit { return &s.Source.Unit })
-	edit(c, "color-space", "", "the colour space of a file or of ROS messages", oneOf([]string{"srgb", "linear"}), func(s *settings, space string) {
-		s.Source.SRGBColor, s.Source.LinearColor = space == "srgb", space == "linear"
-	})
+	bind(c, "color-space", "the colour space of a file or of ROS messages", oneOf([]capture.ColorSpace{capture.SRGB, capture.Linear}),
+		func(s *settings) *capture.ColorSpace { return &s.Source.ColorSpace })
 }
 
 func (c *command) filterFlags() {

@@ -50,9 +50,9 @@ func (j *job) colors(ctx context.Context, width, height int) (colors, flat captu
 		return colors, flat, fmt.Errorf("the colour image %s is %dx%d, which does not fit %dx%d; register it to the depth first", source, size.X, size.Y, width, height)
 	default:
 		j.warn("The points have no colour: %s is %dx%d, which does not fit %dx%d.", source, size.X, size.Y, width, height)
-		return colors, j.batch.Picture(picture, j.LinearColor), nil
+		return colors, j.batch.Picture(picture, j.linear()), nil
 	}
-	return j.batch.Picture(picture, j.LinearColor), flat, nil
+	return j.batch.Picture(picture, j.linear()), flat, nil
 }
 
 // findPicture looks beside the file, and in the folder for colour that lies

@@ -9,13 +9,13 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"math"
 	"os"
 	"sync"
 	"time"
 
 	"github.com/pointglass/pointglass/capture"
 	"github.com/pointglass/pointglass/gpu"
+	"github.com/pointglass/pointglass/source/internal/override"
 )
 
 // Options override what a file and its companions say. The zero value of each
@@ -28,8 +28,8 @@ type Options struct {
 	Intrinsics string
 	// DepthScale is a depth image's units a metre.
 	DepthScale float64
-	// LinearColor says that the colours are linear light, not sRGB.
-	LinearColor bool
+	// ColorSpace is that of the colours. Without it they are sRGB.
+	ColorSpace capture.ColorSpace
 	// Unit names the unit of a cloud's coordinates, and does not convert them.
 	// Depth images always give metres.
 	Unit capture.Unit
@@ -38,12 +38,14 @@ type Options struct {
 	Progress func(done, total int64)
 }
 
+func (o Options) linear() bool { return o.ColorSpace == capture.Linear }
+
 // Open returns a [capture.Sequence]. It reads a file at once, and a folder's
 // frames one at a time in Capture, which moves past a frame that fails. Errors
 // start with the name of the file.
 func Open(ctx context.Context, device *gpu.ComputeDevice, path string, o Options) (capture.Camera, error) {
-	if !(o.DepthScale >= 0) || math.IsInf(o.DepthScale, 0) {
-		return nil, named(path, fmt.Errorf("the depth scale must be a number of units a metre above zero, not %g", o.DepthScale))
+	if err := override.Check(o.DepthScale, o.ColorSpace); err != nil {
+		return nil, named(path, err)
 	}
 	info, err := os.Stat(path)
 	if err != nil {

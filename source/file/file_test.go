@@ -123,7 +123,7 @@ func TestOptionsOverrideCompanions(t *testing.T) {
 		"camera.txt": "fx=9 fy=9 cx=2 cy=1 depth_scale=1", "mine.txt": "4 4 2 1", "cloud.xyz": "1 2 3"}.enter(t)
 	device := gputest.CPU(t)
 	for _, given := range [][2]string{{"mine.png", "4, 4, 2, 1"}, {"pictures", "mine.txt"}} {
-		frame := first(t, device, "depth.png", file.Options{ColorImage: given[0], Intrinsics: given[1], DepthScale: 500, LinearColor: true})
+		frame := first(t, device, "depth.png", file.Options{ColorImage: given[0], Intrinsics: given[1], DepthScale: 500, ColorSpace: capture.Linear})
 		if s := stats(frame); s.Min != [3]float64{-2, -1, 4} || s.MeanRGB[0] != 9 || frame.Info().Warnings != nil || frame.PointCloud().Arrays().Colors.Linear == nil {
 			t.Errorf("%q: got %+v and %q", given, s, frame.Info().Warnings)
 		}

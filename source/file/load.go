@@ -74,7 +74,7 @@ func (l *loader) load(ctx context.Context, path string, number int) (*capture.Fr
 		if depthWord.MatchString(stem(path)) || l.ColorImage != "" {
 			j.warn("This image is a picture, not a depth map: depth needs one channel of 16 bits or floats.")
 		}
-		flat = j.batch.Picture(c.Picture, l.LinearColor)
+		flat = j.batch.Picture(c.Picture, l.linear())
 	}
 	if err != nil {
 		return nil, named(path, err)
@@ -89,7 +89,7 @@ func (l *loader) load(ctx context.Context, path string, number int) (*capture.Fr
 func (j *job) uploadCloud(ctx context.Context) (capture.Arrays, error) {
 	c := j.Cloud
 	j.info.Notes = append(j.info.Notes, c.Notes...)
-	c.Unit, c.LinearColor = cmp.Or(format.Unit(j.Unit), c.Unit), j.LinearColor
+	c.Unit, c.LinearColor = cmp.Or(format.Unit(j.Unit), c.Unit), j.linear()
 	j.info.Up = guessUp(c, j.kind)
 	if j.ColorImage == "" {
 		return j.batch.Cloud(c), nil

@@ -21,6 +21,7 @@ import (
 	"github.com/pointglass/pointglass/format"
 	"github.com/pointglass/pointglass/gpu"
 	"github.com/pointglass/pointglass/source/foxglove/internal/protocol"
+	"github.com/pointglass/pointglass/source/internal/override"
 	"github.com/pointglass/pointglass/source/internal/rosframe"
 )
 
@@ -34,10 +35,9 @@ type Options struct {
 	DepthScale float64
 	// Intrinsics, if set, replace a depth image's CameraInfo.
 	Intrinsics *format.Intrinsics
-	// LinearColor or SRGBColor states the colour space, which ROS messages do
-	// not. With neither, zivid-ros's topics follow its color_space parameter,
-	// and all others are sRGB.
-	LinearColor, SRGBColor bool
+	// ColorSpace states what ROS messages do not. Without it, zivid-ros's topics
+	// follow its color_space parameter, and all others are sRGB.
+	ColorSpace capture.ColorSpace
 	// FailFast is for callers that show no status. Capture then returns what
 	// would be reported and waited out: a failed connection, a bad message, or
 	// a topic that is not advertised within ten seconds.
@@ -110,10 +110,10 @@ func open(ctx context.Context, device *gpu.ComputeDevice, address string, o Opti
 	}
 	c := &camera{
 		device: device, url: u.String(), name: u.Scheme + "://" + u.Host + u.Path, failFast: o.FailFast, tuning: t, asked: o.Topic,
-		options: rosframe.Options{DepthScale: o.DepthScale, Intrinsics: o.Intrinsics, LinearColor: o.LinearColor, SRGBColor: o.SRGBColor},
+		options: rosframe.Options{DepthScale: o.DepthScale, Intrinsics: o.Intrinsics, ColorSpace: o.ColorSpace},
 		stopped: make(chan struct{}), changed: make(chan struct{}),
 	}
-	if err := cmp.Or(ctx.Err(), c.options.Check()); err != nil {
+	if err := cmp.Or(ctx.Err(), override.Check(o.DepthScale, o.ColorSpace)); err != nil {
 		return nil, err
 	}
 	c.outage = "Connecting to " + c.name + "."
@@ -178,11 +178,14 @@ func (c *camera) await(ctx context.Context) (parcel, error) {
 	return parcel{}, ctx.Err()
 }
 
+// zividColorSpaces are the values of zivid-ros's color_space parameter.
+var zividColorSpaces = map[string]capture.ColorSpace{"linear_rgb": capture.Linear, "srgb": capture.SRGB}
+
 func (c *camera) build(p parcel) (*capture.Frame, error) {
 	c.mu.Lock()
 	options, info := c.options, capture.FrameInfo{Number: c.frames, Time: p.arrived}
-	if c.session != nil && !options.LinearColor && !options.SRGBColor && p.selection.Zivid != "" {
-		options.LinearColor, options.SRGBColor = c.session.colorSpace == "linear_rgb", c.session.colorSpace == "srgb"
+	if c.session != nil && options.ColorSpace == "" && p.selection.Zivid != "" {
+		options.ColorSpace = zividColorSpaces[c.session.colorSpace]
 	}
 	c.mu.Unlock()
 

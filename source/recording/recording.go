@@ -19,6 +19,7 @@ import (
 	"github.com/pointglass/pointglass/gpu"
 	"github.com/pointglass/pointglass/internal/format/ros"
 	"github.com/pointglass/pointglass/internal/record/meta"
+	"github.com/pointglass/pointglass/source/internal/override"
 	"github.com/pointglass/pointglass/source/internal/rosframe"
 )
 
@@ -32,10 +33,9 @@ type Options struct {
 	DepthScale float64
 	// Intrinsics, if set, replace a depth image's CameraInfo.
 	Intrinsics *format.Intrinsics
-	// LinearColor or SRGBColor states the colour space, which ROS messages do
-	// not. With neither, zivid-ros's topics are linear and all others sRGB.
-	// Pointglass's own recordings state theirs, and keep it.
-	LinearColor, SRGBColor bool
+	// ColorSpace states what ROS messages do not. Without it, zivid-ros's topics
+	// are linear and all others sRGB. Pointglass's own recordings keep theirs.
+	ColorSpace capture.ColorSpace
 	// Progress, if set, is told how many bytes Open has indexed.
 	Progress func(done, total int64)
 }
@@ -79,9 +79,9 @@ type track struct {
 func Open(ctx context.Context, device *gpu.ComputeDevice, path string, o Options) (capture.Camera, error) {
 	c := &camera{
 		device: device, path: path, messages: map[rosframe.Topic][]rosbag2.Message{},
-		options: rosframe.Options{DepthScale: o.DepthScale, Intrinsics: o.Intrinsics, LinearColor: o.LinearColor, SRGBColor: o.SRGBColor},
+		options: rosframe.Options{DepthScale: o.DepthScale, Intrinsics: o.Intrinsics, ColorSpace: o.ColorSpace},
 	}
-	err := c.options.Check()
+	err := override.Check(o.DepthScale, o.ColorSpace)
 	if err == nil {
 		c.bag, err = rosbag2.Open(ctx, path, rosbag2.Options{Want: func(t string) bool { return ros.ParseType(t) != "" }, Progress: o.Progress})
 	}

@@ -4,9 +4,7 @@
 package rosframe
 
 import (
-	"cmp"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/pointglass/pointglass/capture"
@@ -18,17 +16,9 @@ import (
 
 // Options override what messages say or imply. The zero value overrides nothing.
 type Options struct {
-	DepthScale             float64
-	Intrinsics             *format.Intrinsics
-	LinearColor, SRGBColor bool
-}
-
-// Check refuses options that no frame could be made with.
-func (o Options) Check() error {
-	if !(o.DepthScale >= 0) || math.IsInf(o.DepthScale, 0) {
-		return fmt.Errorf("the depth scale must be above zero, not %g", o.DepthScale)
-	}
-	return nil
+	DepthScale float64
+	Intrinsics *format.Intrinsics
+	ColorSpace capture.ColorSpace
 }
 
 // Messages are those of a Selection's topics. Color and Info may be nil.
@@ -103,8 +93,8 @@ func (b *builder) takeHeader(h ros.Header, colored bool) {
 		mentions(h.FrameID, "base", "map", "odom", "world") {
 		b.info.Up = capture.UpZ
 	}
-	assumed := zivid && !b.options.SRGBColor && !b.options.LinearColor
-	if b.linear = cmp.Or(b.options.LinearColor, assumed); assumed && colored {
+	assumed := zivid && b.options.ColorSpace == ""
+	if b.linear = assumed || b.options.ColorSpace == capture.Linear; assumed && colored {
 		b.note("Colour is taken as linear, which is zivid-ros's default.")
 	}
 }

@@ -106,10 +106,10 @@ func TestColourSpaceOfClouds(t *testing.T) {
 		linear  bool
 	}{
 		{"points*", Options{}, false},
-		{"points*", Options{LinearColor: true}, true},
+		{"points*", Options{ColorSpace: capture.Linear}, true},
 		{"points/xyzrgba*", Options{}, true},
 		{"left/points/xyzrgba*", Options{}, true},
-		{"points/xyzrgba*", Options{SRGBColor: true}, false},
+		{"points/xyzrgba*", Options{ColorSpace: capture.SRGB}, false},
 	} {
 		colors := build(t, d, c.topics, m, c.options).PointCloud().Arrays().Colors
 		got := slices.Concat(read[uint8](d, colors.Linear), read[uint8](d, colors.SRGB))
