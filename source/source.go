@@ -16,6 +16,7 @@ import (
 	"github.com/pointglass/pointglass/feed"
 	"github.com/pointglass/pointglass/format"
 	"github.com/pointglass/pointglass/gpu"
+	"github.com/pointglass/pointglass/internal/sourcename"
 	"github.com/pointglass/pointglass/source/file"
 	"github.com/pointglass/pointglass/source/foxglove"
 	"github.com/pointglass/pointglass/source/internal/pinhole"
@@ -55,11 +56,11 @@ type Options struct {
 //
 // A file with one of those names is reached as ./sim. ctx covers the opening alone.
 func Open(ctx context.Context, d *gpu.ComputeDevice, name string, o Options) (capture.Camera, error) {
-	kind, rest, _ := strings.Cut(name, ":")
+	kind, rest := sourcename.Split(name)
 	switch {
 	case name == "" || name == "sim":
 		return sim.Open(d, sim.Options{})
-	case kind == "sim":
+	case kind == sourcename.Sim:
 		width, height, _ := strings.Cut(strings.ToLower(rest), "x")
 		w, _ := strconv.Atoi(width)
 		h, _ := strconv.Atoi(height)
@@ -67,13 +68,13 @@ func Open(ctx context.Context, d *gpu.ComputeDevice, name string, o Options) (ca
 			return nil, fmt.Errorf("%s: the grid must be WIDTHxHEIGHT, as in sim:2448x2048", name)
 		}
 		return sim.Open(d, sim.Options{Width: w, Height: h})
-	case kind == "feed":
+	case kind == sourcename.Feed:
 		return feed.Subscribe(d, rest)
-	case kind == "realsense" && strings.HasSuffix(strings.ToLower(rest), ".bag"):
+	case kind == sourcename.RealSense && sourcename.File(name) != "":
 		return realsense.Open(ctx, d, realsense.Options{Bag: rest})
-	case kind == "realsense":
+	case kind == sourcename.RealSense:
 		return realsense.Open(ctx, d, realsense.Options{Serial: rest})
-	case kind != "ws" && kind != "wss" && !recording.Recognize(name):
+	case kind == sourcename.Path && !recording.Recognize(name):
 		return file.Open(ctx, d, name, file.Options{
 			ColorImage: o.ColorImage, Intrinsics: o.Intrinsics, DepthScale: o.DepthScale,
 			ColorSpace: o.ColorSpace, Unit: o.Unit, Progress: o.Progress,
@@ -87,7 +88,7 @@ func Open(ctx context.Context, d *gpu.ComputeDevice, name string, o Options) (ca
 		}
 		intrinsics = &given
 	}
-	if kind == "ws" || kind == "wss" {
+	if kind == sourcename.Server {
 		return foxglove.Open(ctx, d, name, foxglove.Options{
 			Topic: o.Topic, DepthScale: o.DepthScale, Intrinsics: intrinsics,
 			ColorSpace: o.ColorSpace, FailFast: o.FailFast,

@@ -12,6 +12,7 @@ import (
 
 	"github.com/AllenDang/cimgui-go/imgui"
 
+	"github.com/pointglass/pointglass/internal/sourcename"
 	"github.com/pointglass/pointglass/internal/state"
 )
 
@@ -53,7 +54,7 @@ func (u *UI) openDialog(kind state.ActionKind) {
 	}
 	*d = dialog{open: true, kind: kind, folders: d.folders, name: name}
 	folder := *d.remembered()
-	if folder == "" && kind == state.Open && u.editors.isFile {
+	if folder == "" && kind == state.Open && u.sourceIs(sourcename.Path) {
 		folder = filepath.Dir(u.status.Source.Name)
 	}
 	// Without a working folder, listing the relative name says so.
@@ -89,14 +90,20 @@ func (d *dialog) enter(folder string) {
 	})
 }
 
-// path returns what was typed as a path, unless it is the name of a live source.
+// namesLiveSource says whether a source such as feed:NAME was typed. What the list shows comes first.
+func (d *dialog) namesLiveSource() bool {
+	name := strings.TrimSpace(d.name)
+	listed := slices.ContainsFunc(d.entries, func(e dirEntry) bool { return e.name == name })
+	return d.kind == state.Open && d.use == nil && !listed && sourcename.KindOf(name) != sourcename.Path
+}
+
+// path returns what was typed as a path.
 func (d *dialog) path() string {
 	name := strings.TrimSpace(d.name)
 	if home, err := os.UserHomeDir(); err == nil && (name == "~" || strings.HasPrefix(name, "~/")) {
 		name = home + name[1:]
 	}
-	kind, _, _ := strings.Cut(name, ":")
-	if filepath.IsAbs(name) || d.kind == state.Open && slices.Contains([]string{"sim", "feed", "ws", "wss", "realsense"}, kind) {
+	if filepath.IsAbs(name) {
 		return name
 	}
 	return filepath.Join(d.folder, name)
@@ -107,10 +114,13 @@ func (u *UI) accept() {
 	path := d.path()
 	_, missing := os.Stat(path)
 	switch {
+	case d.namesLiveSource():
+		d.open = false
+		u.doWith(state.Open, strings.TrimSpace(d.name))
 	case isFolder(path):
 		d.name = ""
 		d.enter(path)
-	case d.kind == state.Open && filepath.IsAbs(path) && errors.Is(missing, fs.ErrNotExist):
+	case d.kind == state.Open && errors.Is(missing, fs.ErrNotExist):
 		d.problem, d.focus = "There is no such file.", true
 	case d.kind != state.Open && missing == nil && d.replacing != path:
 		d.replacing, d.focus = path, true

@@ -3,13 +3,13 @@ package ui
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/AllenDang/cimgui-go/imgui"
 
 	"github.com/pointglass/pointglass/capture"
+	"github.com/pointglass/pointglass/internal/sourcename"
 	"github.com/pointglass/pointglass/internal/state"
 	"github.com/pointglass/pointglass/source"
 )
@@ -19,7 +19,6 @@ type editors struct {
 	// source is for the source named sourceName.
 	source     source.Options
 	sourceName string
-	isFile     bool
 
 	transform, transformProblem string
 	// transformOf is the matrix that the text was made from.
@@ -33,17 +32,20 @@ type editors struct {
 // noteSource starts the editors afresh for another source.
 func (u *UI) noteSource() {
 	if e, name := &u.editors, u.status.Source.Name; e.sourceName != name {
-		_, missing := os.Stat(name)
-		e.source, e.sourceName, e.isFile = u.s.Source, name, missing == nil
+		e.source, e.sourceName = u.s.Source, name
 	}
+}
+
+func (u *UI) sourceIs(kind sourcename.Kind) bool {
+	return u.status.Source.Name != "" && sourcename.KindOf(u.status.Source.Name) == kind
 }
 
 func (u *UI) sourceSection() {
 	source, frame := u.status.Source, u.status.Frame
 	name := cmp.Or(source.Name, "Pointglass")
-	if name == "sim" || strings.HasPrefix(name, "sim:") {
+	if u.sourceIs(sourcename.Sim) {
 		name = "Simulated camera"
-	} else if u.editors.isFile {
+	} else if u.sourceIs(sourcename.Path) {
 		name = filepath.Base(name)
 	}
 	u.heading(name)
@@ -66,7 +68,7 @@ func (u *UI) sourceSection() {
 			u.doWith(state.Open, "feed:"+feed)
 		}
 	}
-	if u.editors.isFile || strings.Contains(source.Name, "://") {
+	if u.sourceIs(sourcename.Path) || u.sourceIs(sourcename.Server) {
 		u.section("How it is read", frame != nil && len(frame.Warnings) > 0, u.overrides)
 	} else {
 		u.frameNotes()
@@ -129,7 +131,7 @@ var spaceTitles = map[capture.ColorSpace]string{"": "as found", capture.SRGB: "s
 func (u *UI) overrides() {
 	o := &u.editors.source
 	u.frameNotes()
-	if u.editors.isFile {
+	if u.sourceIs(sourcename.Path) {
 		choiceRow(u, "Unit", "Names the unit of a cloud file that does not say. It converts nothing.", &o.Unit, []capture.Unit{"", capture.Millimeters, capture.Meters},
 			options[capture.Unit]{show: func(unit capture.Unit) string { return cmp.Or(when(unit == "", "as the file says"), unitTitles[unit]) }})
 		u.pathRow("Colour image", "found beside it", "The picture that colours a depth image.", &o.ColorImage)

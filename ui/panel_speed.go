@@ -8,6 +8,7 @@ import (
 
 	"github.com/AllenDang/cimgui-go/imgui"
 
+	"github.com/pointglass/pointglass/internal/sourcename"
 	"github.com/pointglass/pointglass/internal/state"
 	"github.com/pointglass/pointglass/render/scene"
 )
@@ -141,7 +142,7 @@ func (u *UI) transferControls() {
 	}
 	choiceRow(u, "Rasteriser", "What turns points into pixels.", &s.Raster, state.Rasters, rasters)
 	// A file is opened for what is in it, so on a short screen its controls come first.
-	u.fold("Format, stream, sync", u.regular, !u.editors.isFile || imgui.WindowHeight() > u.px(900), u.streamControls)
+	u.fold("Format, stream, sync", u.regular, !u.sourceIs(sourcename.Path) || imgui.WindowHeight() > u.px(900), u.streamControls)
 	u.fold("Compare paths, memory", u.regular, len(status.Speed.Comparison) > 0, u.comparison)
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/pointglass/pointglass/capture"
 	"github.com/pointglass/pointglass/gpu"
 	"github.com/pointglass/pointglass/internal/player"
+	"github.com/pointglass/pointglass/internal/sourcename"
 	"github.com/pointglass/pointglass/internal/state"
 )
 
@@ -36,7 +37,7 @@ func (c *command) withDevice(f func(*gpu.ComputeDevice) error) error {
 // preferCPU is for commands that draw nothing. Starting a GPU takes longer than
 // their work, unless the frames are born there.
 func (c *command) preferCPU(name string) {
-	if kind, _, _ := strings.Cut(name, ":"); c.device == (gpu.Options{}) && kind != "sim" && kind != "feed" {
+	if kind := sourcename.KindOf(name); c.device == (gpu.Options{}) && kind != sourcename.Sim && kind != sourcename.Feed {
 		c.device.Backend = gpu.CPU
 	}
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -14,6 +12,7 @@ import (
 	"github.com/pointglass/pointglass/capture"
 	"github.com/pointglass/pointglass/feed"
 	"github.com/pointglass/pointglass/internal/player"
+	"github.com/pointglass/pointglass/internal/sourcename"
 	"github.com/pointglass/pointglass/internal/state"
 	"github.com/pointglass/pointglass/source"
 )
@@ -135,10 +134,13 @@ func set[T comparable](v *Viewer, field *T, value T) {
 func (v *Viewer) attach(opened *player.Opened) {
 	v.player = player.Start(opened, v.Settings.Playback, v.options.Wake)
 	v.Status.Source, v.changed = state.Source{Name: opened.Name}, true
+	v.remember(opened.Name)
+}
 
-	name := opened.Name
-	if _, err := os.Stat(name); err == nil && !strings.HasPrefix(name, "sim") {
-		name, _ = filepath.Abs(name)
+// remember puts a source first among the recent ones, by a name that holds in any folder.
+func (v *Viewer) remember(name string) {
+	if file := sourcename.File(name); file != "" {
+		name = strings.TrimSuffix(name, file) + absolute(file)
 	}
 	others := slices.DeleteFunc(slices.Clone(v.Settings.Recent), func(other string) bool { return other == name })
 	if name != "sim" {

@@ -49,6 +49,20 @@ func TestSwitchingSource(t *testing.T) {
 	}
 }
 
+func TestALiveSourcesNameInTheDialog(t *testing.T) {
+	u := open(t, smallSim, paused)
+	u.press("ctrl+o")
+	u.answer("sim:32x24")
+	u.awaitSource("sim:32x24")
+
+	// A file that the dialog lists is not mistaken for one.
+	path := filepath.Join(u.folder, "sim")
+	gputest.Check(t, os.Rename(rampIn(t, u.folder, "ramp.pcd"), path))
+	u.press("ctrl+o")
+	u.answer(path)
+	u.awaitSource(path)
+}
+
 func TestDroppingAFile(t *testing.T) {
 	u := open(t, smallSim, paused)
 	path := rampIn(t, u.folder, "Größe 100% ##1.pcd")
