@@ -81,7 +81,7 @@ func (j *job) planImage(p *Pane) error {
 	var at placement
 	at.left, at.top, at.step = p.Window.Place(float64(extent.Width()), float64(extent.Height()), float64(p.Width), float64(p.Height))
 
-	whole := at.step <= maxTaps && extent.Len() > 0 && extent.Len() <= MaxPixels && max(extent.Width(), extent.Height()) <= j.maxTexture
+	whole := at.step <= maxTaps && extent.Len() > 0 && extent.Len() <= scene.MaxPixels && max(extent.Width(), extent.Height()) <= j.maxTexture
 	if p.Style.ColorBy == scene.ByRGB && whole {
 		held := heldImage{image, j.Transfer}
 		held.transfer.Raster, held.transfer.XYZW = "", false

@@ -168,9 +168,9 @@ func (j *job) plan(p *Pane) error {
 	if p.Target == nil {
 		return errors.New("a pane needs a target")
 	}
-	if p.Width < 1 || p.Height < 1 || p.Width > j.maxTexture || p.Height > j.maxTexture || p.Width*p.Height > MaxPixels {
+	if p.Width < 1 || p.Height < 1 || p.Width > j.maxTexture || p.Height > j.maxTexture || p.Width*p.Height > scene.MaxPixels {
 		return fmt.Errorf("a picture of %dx%d is beyond the limits: %d pixels a side for OpenGL on %q, and %d in all",
-			p.Width, p.Height, j.maxTexture, glutil.Renderer(), MaxPixels)
+			p.Width, p.Height, j.maxTexture, glutil.Renderer(), scene.MaxPixels)
 	}
 	if err := p.Target.resize(p.Width, p.Height); err != nil {
 		return err

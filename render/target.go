@@ -11,9 +11,6 @@ import (
 	"github.com/pointglass/pointglass/internal/glutil"
 )
 
-// MaxPixels is the most pixels that a picture may have: 8192x8192.
-const MaxPixels = 1 << 26
-
 // Target is a framebuffer, with the buffers that feed it. The zero value is
 // ready to be drawn into. Release it before the device is closed.
 type Target struct {

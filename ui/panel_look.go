@@ -114,9 +114,12 @@ func (u *UI) shotSection() {
 		_, _ = fmt.Sscanf(size, "%dx%d", &shot.Width, &shot.Height)
 	}
 	if sides := [2]int32{int32(shot.Width), int32(shot.Height)}; shot.Width > 0 {
-		u.label("Pixels", "Any width and height.")
-		if imgui.InputInt2("##pixels", &sides) {
-			shot.Width, shot.Height = clamp(int(sides[0]), 1, state.MaxSide), clamp(int(sides[1]), 1, state.MaxSide)
+		u.label("Pixels", "The width and height, up to 8192 × 8192 pixels in all.")
+		// The side that is being typed is kept.
+		if typed := imgui.InputInt2("##pixels", &sides); typed && int(sides[0]) != shot.Width {
+			shot.Width, shot.Height = state.LimitSize(int(sides[0]), int(sides[1]))
+		} else if typed {
+			shot.Height, shot.Width = state.LimitSize(int(sides[1]), int(sides[0]))
 		}
 	}
 	u.label("Folder", "Where F12 saves. It never replaces a file.")

@@ -151,5 +151,5 @@ func (c *command) settle(s *settings) error {
 	case s.Points == "xyzw" && (needsCompute || s.Raster == string(scene.RasterCompute)):
 		return usagef("--points xyzw needs the gl rasteriser: the compute rasteriser reads the capture's own positions")
 	}
-	return checkPicture(s.Shot.Width, s.Shot.Height)
+	return state.CheckSize(s.Shot.Width, s.Shot.Height)
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pointglass/pointglass/internal/state"
-	"github.com/pointglass/pointglass/render"
 )
 
 // value is a flag that is checked as it is parsed.
@@ -145,10 +144,3 @@ var dimensions = parser[image.Point]{kind: "WxH", parse: func(text string) (imag
 	}
 	return image.Pt(w, h), nil
 }}
-
-func checkPicture(width, height int) error {
-	if max(width, height) > state.MaxSide || width*height > render.MaxPixels {
-		return fmt.Errorf("a picture of %dx%d is over the limit of %d pixels a side and %d in all", width, height, state.MaxSide, render.MaxPixels)
-	}
-	return nil
-}

@@ -46,7 +46,7 @@ func runWindow(c *command, args []string) error {
 	if err := c.settle(&s); err != nil {
 		return err
 	}
-	if err := checkPicture(s.WindowWidth, s.WindowHeight); err != nil {
+	if err := state.CheckSize(s.WindowWidth, s.WindowHeight); err != nil {
 		return err
 	}
 	// A frame that is asked for by number is one to look at.

@@ -58,7 +58,6 @@ const (
 
 // Limits on sizes that the user gives.
 const (
-	MaxSide        = 16384
 	MaxNoiseFrames = 256
 	MinScale       = 0.5
 	MaxScale       = 4

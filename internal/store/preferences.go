@@ -60,7 +60,7 @@ func (p Preferences) apply(s *state.Settings) {
 }
 
 func checkSize(what string, size [2]int) error {
-	if size != [2]int{} && (min(size[0], size[1]) < 1 || max(size[0], size[1]) > state.MaxSide) {
+	if size != [2]int{} && (min(size[0], size[1]) < 1 || state.CheckSize(size[0], size[1]) != nil) {
 		return fmt.Errorf("%s is %dx%d", what, size[0], size[1])
 	}
 	return nil

@@ -91,6 +91,7 @@ func TestDamagedSettingsAreSetAside(t *testing.T) {
 	for _, content := range []string{
 		"", "null", "[1]", "\x00\xff", `{"version": 1, "layout": "sp`, `{"layout": "split"}`, `{"version": 1, "axes": true, "point_size": "big"}`,
 		`{"version": 1, "colormap": "jet"}`, `{"version": 1, "window_size": [99999, 10]}`, `{"version": 1, "ui_scale": 0.01}`,
+		`{"version": 1, "screenshot_size": [16384, 16384]}`,
 		`{"version": 1, "recent": ["other"], "noise_frames": 0}`, strings.Repeat(" ", 2<<20) + `{"version": 1}`,
 	} {
 		path, s := file(t, content), preferences()

@@ -131,7 +131,7 @@ func (w *window) listen() {
 	w.SetContentScaleCallback(func(*glfw.Window, float32, float32) { poke() })
 	w.SetSizeCallback(func(_ *glfw.Window, width, height int) {
 		if poke(); width > 0 && height > 0 {
-			w.options.Settings.WindowWidth, w.options.Settings.WindowHeight = min(width, state.MaxSide), min(height, state.MaxSide)
+			w.options.Settings.WindowWidth, w.options.Settings.WindowHeight = state.LimitSize(width, height)
 		}
 	})
 	w.SetDropCallback(func(_ *glfw.Window, paths []string) {

@@ -33,8 +33,12 @@ const (
 	ByNothing = "plain"
 )
 
-// MaxPointSize is in pixels.
-const MaxPointSize = 16
+const (
+	// MaxPointSize is in pixels.
+	MaxPointSize = 16
+	// MaxPixels is the most that a picture may have: 8192x8192.
+	MaxPixels = 1 << 26
+)
 
 // Style is how a capture looks.
 type Style struct {
