@@ -25,12 +25,11 @@ type Cost struct {
 // Measure times the next Draw, unless one that was timed has yet to be collected.
 func (r *Renderer) Measure() { r.clock.wanted = true }
 
-// Cost collects the timed Draw once it has finished. It does not wait; running
-// says that it is worth asking again.
-func (r *Renderer) Cost() (cost Cost, ok, running bool) {
-	cost, ok = r.clock.collect()
-	return cost, ok, r.clock.uncollected
-}
+// Measuring says whether a timed Draw has yet to be collected by Cost.
+func (r *Renderer) Measuring() bool { return r.clock.uncollected }
+
+// Cost collects the timed Draw, if it has finished. It does not wait.
+func (r *Renderer) Cost() (cost Cost, ok bool) { return r.clock.collect() }
 
 // HostBytes returns how much frame data the last Draw moved through host memory.
 func (r *Renderer) HostBytes() int { return r.clock.hostBytes }

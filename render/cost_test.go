@@ -18,15 +18,18 @@ func TestATimedDrawIsCollectedOnce(t *testing.T) {
 				transfer := s.by(raster)
 				transfer.Path = path
 				want := s.shoot(frame, transfer, pane)
-				if _, ok, running := s.Cost(); ok || running {
+				if _, ok := s.Cost(); ok || s.Measuring() {
 					s.Fatal("a Draw was timed without being asked")
 				}
 				s.target.Release()
 				s.Measure()
 				got := s.shoot(frame, transfer, pane)
+				if !s.Measuring() {
+					s.Errorf("%s, %s: the Draw was not timed", raster, path)
+				}
 				gputest.Check(s, s.device.SynchronizeStream(transfer.Stream))
 				gl.Finish()
-				if cost, ok, running := s.Cost(); !ok || running || cost.Transfer <= 0 || gltest.Differing(got, want, 0) > 0 {
+				if cost, ok := s.Cost(); !ok || s.Measuring() || cost.Transfer <= 0 || gltest.Differing(got, want, 0) > 0 {
 					s.Errorf("%s, %s: %+v, collected %v, or timing changed the picture", raster, path, cost, ok)
 				}
 			}

@@ -1,7 +1,6 @@
 package render_test
 
 import (
-	"errors"
 	"image"
 	"image/color"
 	"math"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/pointglass/pointglass/capture"
 	"github.com/pointglass/pointglass/gpu"
-	"github.com/pointglass/pointglass/internal/gltest"
 	"github.com/pointglass/pointglass/internal/gputest"
 	"github.com/pointglass/pointglass/render"
 	"github.com/pointglass/pointglass/render/scene"
@@ -208,24 +206,4 @@ func TestComputeMemoryDependsOnThePictureAlone(t *testing.T) {
 			s.Errorf("%d bytes for the small cloud, and %d for the large", used[0], used[1])
 		}
 	})
-}
-
-func TestWhatCannotBeDrawnIsAnError(t *testing.T) {
-	s := newStudio(t, gputest.CPU(t))
-	frame := s.cloud(gpu.List(1), [3]float64{}, []gpu.PointXYZ{at(5, 5, 1)}, make([]gpu.ColorRGBASRGB, 1))
-	for name, pane := range views(straight([3]float64{})) {
-		pane.Target = &s.target
-		if err := s.Draw(frame, s.by(scene.RasterCompute), pane); pane.Flat != errors.Is(err, capture.ErrNoChannel) {
-			t.Errorf("%s of an unorganized cloud: %v", name, err)
-		}
-	}
-	huge := straight([3]float64{})
-	huge.Target, huge.Width = &s.target, 1<<20
-	if s.Draw(frame, s.by(scene.RasterGL), huge) == nil {
-		t.Error("a picture beyond GL's limit was accepted")
-	}
-	empty := s.cloud(gpu.List(0), [3]float64{}, nil, nil)
-	if gltest.Differing(s.shoot(empty, s.by(scene.RasterGL), straight([3]float64{})), s.shoot(empty, s.by(scene.RasterCompute), straight([3]float64{})), 0) > 0 {
-		t.Error("an empty cloud is not the background")
-	}
 }

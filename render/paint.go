@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/pointglass/pointglass/assets"
 	"github.com/pointglass/pointglass/capture"
@@ -86,6 +87,9 @@ func (j *job) paintCloud(style scene.Style) (p paint, err error) {
 func (j *job) colormap(name string) (*gpu.DeviceArray[uint32], error) {
 	if known := j.colormaps[name]; known != nil {
 		return known, nil
+	}
+	if name != "" && !slices.Contains(scene.Colormaps(), name) {
+		return nil, fmt.Errorf("there is no colour map %q: choose one of %v", name, scene.Colormaps())
 	}
 	table := make([]uint32, 256)
 	for i := range table {

@@ -1,14 +1,7 @@
 package render
 
 import (
-	"errors"
-	"image"
-	"time"
-	"unsafe"
-
 	"github.com/go-gl/gl/v3.3-core/gl"
-
-	"github.com/pointglass/pointglass/internal/glutil"
 )
 
 // Target is a framebuffer, with the buffers that feed it. The zero value is
@@ -40,11 +33,9 @@ func (t *Target) resize(width, height int) error {
 
 // forget drops what a failed Draw may have left half filled.
 func (t *Target) forget() {
-	if t != nil {
-		t.pixels.release()
-		t.vertices.release()
-		t.picking.release()
-	}
+	t.pixels.release()
+	t.vertices.release()
+	t.picking.release()
 }
 
 func (t *Target) doneReading() {
@@ -61,57 +52,4 @@ func (t *Target) Release() {
 	drop(&t.framebuffer, gl.DeleteFramebuffers)
 	t.release()
 	*t = Target{}
-}
-
-// Readback is a target's picture on its way to the host.
-type Readback struct {
-	buffer  uint32
-	fence   glutil.Fence
-	picture image.Rectangle
-}
-
-// Read starts copying the picture, and does not wait. Call Image on the result.
-func (t *Target) Read() (*Readback, error) {
-	if t.framebuffer == 0 {
-		return nil, errors.New("nothing has been drawn into the target")
-	}
-	r := &Readback{picture: image.Rect(0, 0, t.width, t.height)}
-	gl.BindBuffer(gl.PIXEL_PACK_BUFFER, create(&r.buffer, gl.GenBuffers))
-	gl.BufferData(gl.PIXEL_PACK_BUFFER, 4*t.width*t.height, nil, gl.STREAM_READ)
-	gl.BindFramebuffer(gl.READ_FRAMEBUFFER, t.framebuffer)
-	gl.ReadPixels(0, 0, int32(t.width), int32(t.height), gl.RGBA, gl.UNSIGNED_BYTE, nil)
-	gl.BindFramebuffer(gl.READ_FRAMEBUFFER, 0)
-	gl.BindBuffer(gl.PIXEL_PACK_BUFFER, 0)
-	if err := glutil.Error("reading a picture"); err != nil {
-		drop(&r.buffer, gl.DeleteBuffers)
-		return nil, err
-	}
-	r.fence.Set()
-	return r, nil
-}
-
-// Ready says whether Image would return without waiting for the GPU.
-func (r *Readback) Ready() bool { return r.fence.Passed(time.Duration(0)) }
-
-// Image waits for the picture, returns it and frees the readback.
-func (r *Readback) Image() (*image.NRGBA, error) {
-	if r.buffer == 0 {
-		return nil, errors.New("the picture has been taken already")
-	}
-	defer drop(&r.buffer, gl.DeleteBuffers)
-	defer r.fence.Release()
-	picture := image.NewNRGBA(r.picture)
-	gl.BindBuffer(gl.PIXEL_PACK_BUFFER, r.buffer)
-	gl.GetBufferSubData(gl.PIXEL_PACK_BUFFER, 0, len(picture.Pix), unsafe.Pointer(&picture.Pix[0]))
-	gl.BindBuffer(gl.PIXEL_PACK_BUFFER, 0)
-	return picture, glutil.Error("reading a picture")
-}
-
-// Image is Read and then Image.
-func (t *Target) Image() (*image.NRGBA, error) {
-	r, err := t.Read()
-	if err != nil {
-		return nil, err
-	}
-	return r.Image()
 }

@@ -158,9 +158,6 @@ func (a *AutoRange) Range(c *capture.PointCloud, name string, s gpu.StreamOrQueu
 	return a.held.usable(), nil
 }
 
-// Reset makes the next Range measure, as a new source needs.
-func (a *AutoRange) Reset() { *a = AutoRange{} }
-
 // Observe says whether the data have moved: a twentieth of them has left the
 // range on one side, or all but the farthest have drawn together into a part of it.
 func (a *AutoRange) Observe(h Counts) (moved bool) {

@@ -35,7 +35,7 @@ var (
 	Streams   = []string{"device", "own", "default"}
 	Syncs     = []string{"event", "block", "poll"}
 	Layouts   = []string{Thumbnails, Single, Split}
-	Colormaps = []string{"turbo", "viridis", "grey"}
+	Colormaps = scene.Colormaps()
 	EyeDomes  = []string{Auto, "on", "off"}
 	Aims      = []string{"sensor", "top", "side"}
 )

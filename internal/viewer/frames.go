@@ -20,6 +20,8 @@ type frames struct {
 	filter inspect.Filter
 	extra  string
 	fresh  bool
+	// again asks for shown to be made anew, which is then transferred and drawn anew.
+	again bool
 
 	noise       *inspect.Noise
 	noiseFrames int
@@ -105,7 +107,7 @@ func (v *Viewer) derive() error {
 		extra = s.ColorBy
 	}
 	refilter := f.filter != s.Filter
-	if !f.fresh && !refilter && f.extra == extra && f.shown != nil {
+	if !f.fresh && !f.again && !refilter && f.extra == extra && f.shown != nil {
 		return nil
 	}
 	if f.fresh || refilter {
@@ -124,7 +126,7 @@ func (v *Viewer) derive() error {
 		return err
 	}
 	replace(&f.shown, shown)
-	f.filter, f.extra, f.fresh, v.changed = s.Filter, extra, false, true
+	f.filter, f.extra, f.fresh, f.again, v.changed = s.Filter, extra, false, false, true
 	v.describeFrame()
 	return nil
 }
@@ -206,7 +208,7 @@ func (v *Viewer) pin(frame *capture.Frame) error {
 		return err
 	}
 	replace(&f.reference, reference)
-	f.extra = ""
+	f.again = true
 	delete(v.ranges, state.ByDifference)
 	v.Status.Tools.Pinned, v.Status.Tools.Reference = true, reference.Info().Number
 	v.Settings.ColorBy = state.ByDifference

@@ -8,7 +8,6 @@ import (
 	"github.com/pointglass/pointglass/capture"
 	"github.com/pointglass/pointglass/internal/player"
 	"github.com/pointglass/pointglass/internal/state"
-	"github.com/pointglass/pointglass/render"
 )
 
 const (
@@ -21,8 +20,6 @@ const (
 // meter measures what the panel says of speed.
 type meter struct {
 	played player.State
-	// timing is set while a Draw's cost is still to be collected.
-	timing bool
 	// sourceBytes and published are the newest frame's, until it has been drawn and presented.
 	sourceBytes int
 	published   time.Time
@@ -35,21 +32,12 @@ type meter struct {
 }
 
 func (m *meter) reset(speed *state.Speed) {
-	*m, *speed = meter{timing: m.timing, since: time.Now()}, state.Speed{Pool: speed.Pool}
+	*m, *speed = meter{since: time.Now()}, state.Speed{Pool: speed.Pool}
 }
 
 func (m *meter) arrived(info capture.FrameInfo) {
 	m.shown++
 	m.sourceBytes, m.published = info.HostBytes, info.Published
-}
-
-func (m *meter) begin(r *render.Renderer) {
-	r.Measure()
-	m.timing = true
-}
-
-func (m *meter) end(hostBytes int, speed *state.Speed) {
-	speed.HostBytes, speed.SourceBytes = hostBytes, m.sourceBytes
 }
 
 // Presented says that the pictures of the last Draw are finished.
@@ -76,12 +64,9 @@ func push[T any](list []T, value T, most int) []T {
 
 func (v *Viewer) readMeters() {
 	m, speed, source := &v.meter, &v.Status.Speed, v.Status.Source
-	if m.timing {
-		cost, ok, waiting := v.renderer.Cost()
-		if m.timing = waiting; ok {
-			sample := state.Sample{Capture: cmp.Or(source.CaptureTime, m.played.CaptureTime), Transfer: cost.Transfer, Draw: cost.Draw, ThroughHost: speed.HostBytes > 0}
-			speed.Samples, v.changed = push(speed.Samples, sample, samples), true
-		}
+	if cost, ok := v.renderer.Cost(); ok {
+		sample := state.Sample{Capture: cmp.Or(source.CaptureTime, m.played.CaptureTime), Transfer: cost.Transfer, Draw: cost.Draw, ThroughHost: speed.HostBytes > 0}
+		speed.Samples, v.changed = push(speed.Samples, sample, samples), true
 	}
 	speed.Dropped, speed.Pool = m.played.Dropped+source.Dropped, v.device.PoolStats()
 	if elapsed := time.Since(m.since); elapsed >= rateInterval {

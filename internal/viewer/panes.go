@@ -95,16 +95,16 @@ func (v *Viewer) drawPanes(panes []state.Pane) error {
 	// The first use of new buffers is not what a frame costs. A source that
 	// stands still has no next frame to time, so its frame goes once more.
 	transfer = v.transfer()
-	if v.options.Interactive && v.frames.noise == nil && slices.ContainsFunc(views, func(view state.View) bool { return v.panes[view].drawn.transfer != transfer }) {
-		v.frames.fresh, v.changed = true, true
+	if slices.ContainsFunc(views, func(view state.View) bool { return v.panes[view].drawn.transfer != transfer }) {
+		v.frames.again, v.changed = true, true
 	} else {
-		v.meter.begin(v.renderer)
+		v.renderer.Measure()
 	}
 	transfer, err := v.render(stale...)
 	if err != nil {
 		return err
 	}
-	v.meter.end(v.renderer.HostBytes(), &v.Status.Speed)
+	v.Status.Speed.HostBytes, v.Status.Speed.SourceBytes = v.renderer.HostBytes(), v.meter.sourceBytes
 	for i, view := range views {
 		v.panes[view].drawn, v.panes[view].lines = v.recipeOf(stale[i], transfer), stale[i].Lines
 	}
@@ -149,12 +149,4 @@ func (v *Viewer) Picture() (*image.NRGBA, error) {
 		return nil, err
 	}
 	return target.Image()
-}
-
-// Redraw makes the next Draw transfer and draw everything anew, and forgets what the earlier ones cost.
-func (v *Viewer) Redraw() {
-	v.frames.fresh, v.Status.Speed.Samples = v.frames.raw != nil && v.frames.noise == nil, nil
-	for _, p := range v.panes {
-		p.drawn = recipe{}
-	}
 }

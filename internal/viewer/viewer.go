@@ -156,7 +156,7 @@ func (v *Viewer) Update() (changed bool, err error) {
 
 // Busy says whether Update will soon have something new without a Wake.
 func (v *Viewer) Busy() bool {
-	return v.changed || v.frames.arriving != nil || len(v.saving.shots) > 0 || v.awaitsAnswers() || v.meter.timing
+	return v.changed || v.frames.arriving != nil || len(v.saving.shots) > 0 || v.awaitsAnswers() || v.renderer.Measuring()
 }
 
 // Draw does what the panels ask, and draws the panes that have changed. An error ends the viewer.

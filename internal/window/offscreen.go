@@ -30,12 +30,8 @@ func Picture(v *viewer.Viewer, size image.Point) (*image.NRGBA, error) {
 		return nil, err
 	}
 	defer p.close()
-	for pass := range settlingPasses + 1 {
+	for range settlingPasses + 1 {
 		imgui.CurrentIO().SetDisplaySize(imgui.Vec2{X: float32(size.X), Y: float32(size.Y)})
-		if pass == 1 {
-			// The first drawing made the buffers, which is not what a frame costs.
-			v.Redraw()
-		}
 		if _, err = p.draw(framebuffer, size, cmp.Or(v.Settings.Scale, 1), nil); err != nil {
 			return nil, err
 		}

@@ -6,7 +6,8 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 )
 
-// Axis is the direction that points up: "x", "y" or "z", or one with a minus before it.
+// Axis is the direction that points up: "x", "y" or "z", or one with a minus
+// before it. Empty means "-y".
 type Axis string
 
 // Axes lists them.

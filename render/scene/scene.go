@@ -40,10 +40,13 @@ const (
 	MaxPixels = 1 << 26
 )
 
+// Colormaps lists the colour maps. The first is the default.
+func Colormaps() []string { return []string{"turbo", "viridis", "grey"} }
+
 // Style is how a capture looks.
 type Style struct {
 	ColorBy string
-	// Colormap is turbo, viridis or grey. Low and High are a field's values at its ends.
+	// Colormap is one of Colormaps, or empty. Low and High are a field's values at its ends.
 	Colormap  string
 	Low, High float64
 	// Background is sRGB. Its alpha reaches the picture.
