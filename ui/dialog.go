@@ -155,7 +155,7 @@ func (u *UI) fileDialog() {
 		imgui.SetNextItemWidth(-1)
 		entered := imgui.InputTextWithHint("##name", "Name", &d.name, imgui.InputTextFlagsEnterReturnsTrue|imgui.InputTextFlagsAutoSelectAll, nil)
 		replacing := d.replacing != "" && d.replacing == d.path()
-		if u.toggle(cmp.Or(when(replacing, "Replace"), words.verb), true, "") || entered {
+		if u.toggle(either(replacing, "Replace", words.verb), true, "") || entered {
 			u.accept()
 		}
 		imgui.SameLine()
@@ -170,7 +170,7 @@ func (u *UI) fileDialog() {
 			d.open = false
 		}
 		imgui.SameLine()
-		text(inkWarning, cmp.Or(when(replacing, "That file exists."), d.problem))
+		text(inkWarning, either(replacing, "That file exists.", d.problem))
 	})
 }
 

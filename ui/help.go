@@ -24,32 +24,6 @@ var shortcuts = [2][]shortcutGroup{{
 	{"Files", []fact{{"Ctrl+O", "Open, or drop a file on the window"}, {"F12", "Save a screenshot"}, {"Ctrl+E, R, S", "Export, record, save the view"}, {"Ctrl+Q", "Quit"}}},
 }}
 
-const sheetFlags = imgui.WindowFlagsNoTitleBar | imgui.WindowFlagsNoResize | imgui.WindowFlagsNoMove | imgui.WindowFlagsNoSavedSettings
-
-// sheet shows content over everything else while *open is set. A height of zero fits the content.
-func (u *UI) sheet(name string, open *bool, size imgui.Vec2, content func()) {
-	if *open && !imgui.IsPopupOpenStr(name) {
-		imgui.OpenPopupStr(name)
-	}
-	screen := imgui.CurrentIO().DisplaySize()
-	imgui.SetNextWindowPosV(screen.Mul(0.5), imgui.CondAlways, vec(0.5, 0.5))
-	imgui.SetNextWindowSize(vec(min(u.px(size.X), screen.X), min(u.px(size.Y), screen.Y)))
-	imgui.PushStyleVarVec2(imgui.StyleVarWindowPadding, vec(u.px(20), u.px(18)))
-	showing := imgui.BeginPopupModalV(name, nil, sheetFlags)
-	imgui.PopStyleVar()
-	if !showing {
-		return
-	}
-	if content(); !*open {
-		imgui.CloseCurrentPopup()
-	}
-	imgui.EndPopup()
-}
-
-func (u *UI) heading(s string) {
-	withFont(u.medium, fontTitle, func() { note(inkText, s) })
-}
-
 func (u *UI) helpSheet() {
 	u.sheet("help", &u.help, vec(800, 0), func() {
 		u.heading("Shortcuts")

@@ -94,6 +94,9 @@ func digit(n int) bool {
 	return pressed(key) || pressed(imgui.ModShift|key) || pressed(imgui.KeyKeypad0+imgui.Key(n))
 }
 
+// aimDigit is the key of one of state.Aims. They follow the views'.
+func aimDigit(i int) int { return 1 + len(state.Views) + i }
+
 func (u *UI) digitKeys() {
 	for i, view := range state.Views {
 		if !digit(1 + i) {
@@ -106,7 +109,7 @@ func (u *UI) digitKeys() {
 		}
 	}
 	for i, aim := range state.Aims {
-		if digit(1 + len(state.Views) + i) {
+		if digit(aimDigit(i)) {
 			u.doWith(state.Aim, aim)
 		}
 	}
@@ -118,19 +121,4 @@ func (u *UI) putDown() {
 		u.do(state.ClearTools)
 	}
 	u.tool = moveTool
-}
-
-func (u *UI) copyValues() {
-	if u.status.Tools.Hovering {
-		u.copy("the point", u.probeFacts())
-	} else {
-		u.copy("the measurements", append(u.distanceFacts(), u.regionFacts()...))
-	}
-}
-
-func (u *UI) copy(what string, facts []fact) {
-	if len(facts) > 0 {
-		imgui.SetClipboardText(factsText(facts))
-		u.doWith(state.Notify, "Copied "+what)
-	}
 }

@@ -100,8 +100,6 @@ func (u *UI) toggleRecording() {
 	}
 }
 
-var aimKeys = map[string]string{"sensor": "7", "top": "8", "side": "9"}
-
 func (u *UI) viewMenu() {
 	s, hasCloud := u.s, u.status.Frame.HasCloud
 	for i, view := range state.Views {
@@ -122,8 +120,8 @@ func (u *UI) viewMenu() {
 	if imgui.MenuItemBoolV("Fit", "F", false, true) {
 		u.do(state.Fit)
 	}
-	for _, aim := range state.Aims {
-		if imgui.MenuItemBoolV("From the "+aim, aimKeys[aim], false, hasCloud) {
+	for i, aim := range state.Aims {
+		if imgui.MenuItemBoolV("From the "+aim, fmt.Sprint(aimDigit(i)), false, hasCloud) {
 			u.doWith(state.Aim, aim)
 		}
 	}

@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -10,16 +9,6 @@ import (
 	"github.com/pointglass/pointglass/internal/inspect"
 	"github.com/pointglass/pointglass/internal/state"
 )
-
-// checkRow is a row whose label switches it on.
-func (u *UI) checkRow(name string, on *bool, tip string) (changed bool) {
-	start := imgui.CursorPosX()
-	changed = imgui.Checkbox(name, on)
-	u.tip(tip)
-	imgui.SameLineV(start+u.px(labelWidth), 0)
-	imgui.SetNextItemWidth(-1)
-	return changed
-}
 
 func (u *UI) filterSection() {
 	filter, frame, unit := &u.s.Filter, u.status.Frame, string(u.unit())
@@ -39,7 +28,7 @@ func (u *UI) filterSection() {
 		}
 	})
 	factor := fmt.Sprint(max(filter.Downsample, 1))
-	show := func(f string) string { return cmp.Or(when(f == "1", "off"), f+" × "+f) }
+	show := func(f string) string { return either(f == "1", "off", f+" × "+f) }
 	if choiceRow(u, "Downsample", "Merges blocks of cells, weighted by their SNR.", &factor, []string{"1", "2", "3", "4"}, options[string]{show: show}) {
 		filter.Downsample = int(factor[0] - '0')
 	}

@@ -1,91 +1,12 @@
 package ui
 
 import (
-	"cmp"
 	"fmt"
-	"math"
 
 	"github.com/AllenDang/cimgui-go/imgui"
-	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/pointglass/pointglass/internal/state"
 )
-
-func (u *UI) probeFacts() (facts []fact) {
-	p := u.status.Tools.Probe
-	if p.Organized {
-		facts = append(facts, fact{"Pixel", fmt.Sprintf("%d, %d", p.Pixel.X, p.Pixel.Y)})
-	} else {
-		facts = append(facts, fact{"Point", count(p.Index)})
-	}
-	for k := 0; k < 3 && p.Valid; k++ {
-		facts = append(facts, fact{axisNames[k], u.coordinate(p.Position[k])})
-	}
-	if !p.Valid && p.Index >= 0 {
-		facts = append(facts, fact{"Position", cmp.Or(when(u.s.Filter.Active(), "a hole, or filtered out"), "a hole")})
-	}
-	if p.HasColor {
-		facts = append(facts, fact{cmp.Or(when(p.Color.Linear, "Linear RGB"), "sRGB"), fmt.Sprintf("%d, %d, %d", p.Color.R, p.Color.G, p.Color.B)})
-	}
-	if p.HasSNR {
-		facts = append(facts, fact{"SNR", fmt.Sprintf("%.1f", p.SNR)})
-	}
-	if n := p.Normal; p.HasNormal && !math.IsNaN(float64(n[0])) {
-		facts = append(facts, fact{"Normal", fmt.Sprintf("%.3f, %.3f, %.3f", n[0], n[1], n[2])})
-	}
-	const mostScalars = 16
-	for _, s := range p.Scalars[:min(len(p.Scalars), mostScalars)] {
-		value := fmt.Sprint(s.Value)
-		switch {
-		case math.IsNaN(float64(s.Value)):
-			value = "none"
-		case s.Name == state.ByDropout:
-			value = fmt.Sprintf("%.0f%%", 100*s.Value)
-		case s.Name == state.ByDeviation || s.Name == state.ByDifference:
-			value = u.small(float64(s.Value))
-		}
-		facts = append(facts, fact{title(s.Name), value})
-	}
-	return facts
-}
-
-func (u *UI) distanceFacts() []fact {
-	ends := u.status.Tools.Ends
-	if len(ends) < 2 {
-		return nil
-	}
-	if !ends[0].Valid || !ends[1].Valid {
-		return []fact{{"Distance", "an end is in a hole"}}
-	}
-	d := mgl64.Vec3(ends[1].Position).Sub(ends[0].Position)
-	facts := []fact{{"Distance", u.coordinate(d.Len())}}
-	for k, part := range d {
-		facts = append(facts, fact{"Along " + axisNames[k], u.coordinate(part)})
-	}
-	return facts
-}
-
-func (u *UI) regionFacts() []fact {
-	r := u.status.Tools.Region
-	if r == nil {
-		return nil
-	}
-	facts := []fact{{"Points", count(r.Count)}}
-	if share, defined := r.ValidShare(); defined {
-		facts[0].value += fmt.Sprintf(", %.1f%% valid", 100*share)
-	}
-	if r.Count == 0 {
-		return facts
-	}
-	facts = append(facts, fact{"Mean Z", u.coordinate(r.DepthMean)}, fact{"Z deviation", u.small(r.DepthDeviation)})
-	if r.NoPlane != "" {
-		return append(facts, fact{"Plane", r.NoPlane})
-	}
-	n := r.Plane.Normal
-	return append(facts,
-		fact{"Plane RMS", u.small(r.Plane.RMS)}, fact{"Tilt from Z", fmt.Sprintf("%.2f°", r.Plane.Tilt)},
-		fact{"Normal", fmt.Sprintf("%.4f, %.4f, %.4f", n[0], n[1], n[2])})
-}
 
 // measureSection is there only while something is measured.
 func (u *UI) measureSection() {
@@ -134,7 +55,7 @@ func (u *UI) noiseSection() {
 		u.label("Over", "How many of the frames that were shown the deviation and the dropouts are of.")
 		slider("##frames", &s.NoiseFrames, 2, state.MaxNoiseFrames, "%d frames"+when(tools.NoiseFrames > 0, fmt.Sprintf(" (%d held)", tools.NoiseFrames)))
 		u.label("Reference", "The frame that the difference is taken from.")
-		if imgui.ButtonV(cmp.Or(when(tools.Pinned, fmt.Sprintf("Frame %d: pin this one", tools.Reference)), "Pin this frame")+"###pin", vec(-1, 0)) {
+		if imgui.ButtonV(either(tools.Pinned, fmt.Sprintf("Frame %d: pin this one", tools.Reference), "Pin this frame")+"###pin", vec(-1, 0)) {
 			u.do(state.PinReference)
 		}
 	})

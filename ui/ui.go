@@ -7,6 +7,7 @@ import (
 	"github.com/AllenDang/cimgui-go/imgui"
 
 	"github.com/pointglass/pointglass/internal/state"
+	"github.com/pointglass/pointglass/source"
 )
 
 // UI is what the panels remember between passes.
@@ -128,3 +129,25 @@ func (u *UI) panel() {
 func (u *UI) do(kind state.ActionKind)               { u.ask(state.Action{Kind: kind}) }
 func (u *UI) doWith(kind state.ActionKind, s string) { u.ask(state.Action{Kind: kind, Text: s}) }
 func (u *UI) ask(a state.Action)                     { u.in.Actions = append(u.in.Actions, a) }
+
+// editors hold text that has been typed but not applied.
+type editors struct {
+	// source is for the source named sourceName.
+	source     source.Options
+	sourceName string
+
+	transform, transformProblem string
+	// transformOf is the matrix that the text was made from.
+	transformOf [16]float64
+	// draggingHigh says which of the histogram's limits is held.
+	draggingHigh bool
+	// measuring says that the last pass had measurements to show.
+	measuring bool
+}
+
+// noteSource starts the editors afresh for another source.
+func (u *UI) noteSource() {
+	if e, name := &u.editors, u.status.Source.Name; e.sourceName != name {
+		e.source, e.sourceName = u.s.Source, name
+	}
+}

@@ -117,68 +117,6 @@ func (u *UI) facts(facts []fact) {
 	imgui.Spacing()
 }
 
-// entry is a line of a menu or list.
-func entry(id int, name string, chosen bool) bool {
-	at := imgui.CursorScreenPos()
-	imgui.PushIDInt(int32(id))
-	defer imgui.PopID()
-	picked := imgui.SelectableBoolV("##entry", chosen, imgui.SelectableFlags(imgui.SelectableFlagsSpanAvailWidth), textSize(name))
-	imgui.WindowDrawList().AddTextVec2(at, imgui.ColorU32Col(imgui.ColText), name)
-	return picked
-}
-
-// closeOnEscape is for menus and lists, which ImGui closes only where it steers by keys.
-func closeOnEscape() {
-	if imgui.IsKeyPressedBoolV(imgui.KeyEscape, false) {
-		imgui.CloseCurrentPopup()
-	}
-}
-
-// options describe the names of a choice. Each may be nil.
-type options[T ~string] struct {
-	show func(T) string
-	// tips explain, and reasons say why a name cannot be chosen.
-	tips, reasons map[string]string
-	// preview replaces the chosen name while the list is closed.
-	preview string
-}
-
-// choice is a drop-down list, and says whether a name was picked.
-func choice[T ~string](u *UI, id string, value *T, names []T, o options[T]) (picked bool) {
-	if o.show == nil {
-		o.show = func(name T) string { return string(name) }
-	}
-	if o.preview == "" {
-		o.preview = o.show(*value)
-	}
-	list, frame := imgui.WindowDrawList(), boxAt(imgui.CursorScreenPos(), vec(imgui.CalcItemWidth(), imgui.FrameHeight()))
-	if imgui.BeginComboV("##"+id, "", imgui.ComboFlagsNoArrowButton|imgui.ComboFlagsHeightLarge) {
-		for i, name := range names {
-			reason := o.reasons[string(name)]
-			u.unless(reason, func() {
-				if entry(i, o.show(name), name == *value) {
-					*value, picked = name, true
-				}
-			})
-			u.tip(when(reason == "", o.tips[string(name)]))
-		}
-		closeOnEscape()
-		imgui.EndCombo()
-	}
-	c, arrow := imgui.ColorU32Col(imgui.ColText), vec(frame.max.X-u.px(13), frame.centre().Y)
-	list.PushClipRectV(frame.min, vec(arrow.X-u.px(9), frame.max.Y), true)
-	list.AddTextVec2(frame.min.Add(imgui.CurrentStyle().FramePadding()), c, tail(o.preview, frame.size().X-u.px(31), textWidth))
-	list.PopClipRect()
-	list.AddTriangleFilled(arrow.Add(vec(-u.px(4), -u.px(2))), arrow.Add(vec(u.px(4), -u.px(2))), arrow.Add(vec(0, u.px(3))), imgui.ColorU32Col(imgui.ColTextDisabled))
-	return picked
-}
-
-// choiceRow is a choice after its label.
-func choiceRow[T ~string](u *UI, name, tip string, value *T, names []T, o options[T]) bool {
-	u.label(name, tip)
-	return choice(u, name, value, names, o)
-}
-
 // toggle is a button that shows whether it is the chosen one.
 func (u *UI) toggle(name string, on bool, tip string) bool {
 	if on {
@@ -217,3 +155,39 @@ func (u *UI) share(n int) float32 {
 }
 
 func (u *UI) beside() { imgui.SameLineV(0, u.px(4)) }
+
+const sheetFlags = imgui.WindowFlagsNoTitleBar | imgui.WindowFlagsNoResize | imgui.WindowFlagsNoMove | imgui.WindowFlagsNoSavedSettings
+
+// sheet shows content over everything else while *open is set. A height of zero fits the content.
+func (u *UI) sheet(name string, open *bool, size imgui.Vec2, content func()) {
+	if *open && !imgui.IsPopupOpenStr(name) {
+		imgui.OpenPopupStr(name)
+	}
+	screen := imgui.CurrentIO().DisplaySize()
+	imgui.SetNextWindowPosV(screen.Mul(0.5), imgui.CondAlways, vec(0.5, 0.5))
+	imgui.SetNextWindowSize(vec(min(u.px(size.X), screen.X), min(u.px(size.Y), screen.Y)))
+	imgui.PushStyleVarVec2(imgui.StyleVarWindowPadding, vec(u.px(20), u.px(18)))
+	showing := imgui.BeginPopupModalV(name, nil, sheetFlags)
+	imgui.PopStyleVar()
+	if !showing {
+		return
+	}
+	if content(); !*open {
+		imgui.CloseCurrentPopup()
+	}
+	imgui.EndPopup()
+}
+
+func (u *UI) heading(s string) {
+	withFont(u.medium, fontTitle, func() { note(inkText, s) })
+}
+
+// checkRow is a row whose label switches it on.
+func (u *UI) checkRow(name string, on *bool, tip string) (changed bool) {
+	start := imgui.CursorPosX()
+	changed = imgui.Checkbox(name, on)
+	u.tip(tip)
+	imgui.SameLineV(start+u.px(labelWidth), 0)
+	imgui.SetNextItemWidth(-1)
+	return changed
+}

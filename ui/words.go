@@ -122,8 +122,7 @@ func (u *UI) places() int {
 	case capture.Meters:
 		return 5
 	}
-	f := u.status.Frame
-	return max(3, decimals(max(f.Max[0]-f.Min[0], f.Max[1]-f.Min[1], f.Max[2]-f.Min[2]), 6, 9))
+	return max(3, decimals(u.extent(), 6, 9))
 }
 
 func (u *UI) coordinate(v float64) string {
@@ -149,15 +148,4 @@ func (u *UI) fieldValue(l *state.Legend, v, span float64) string {
 		return withUnit(number, u.unit())
 	}
 	return number
-}
-
-// fact is a line of a table.
-type fact struct{ name, value string }
-
-func factsText(facts []fact) string {
-	var text strings.Builder
-	for _, f := range facts {
-		fmt.Fprintf(&text, "%s\t%s\n", f.name, f.value)
-	}
-	return text.String()
 }

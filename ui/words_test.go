@@ -59,10 +59,21 @@ func TestTheDialogsPath(t *testing.T) {
 	t.Setenv("HOME", "/home/me")
 	for name, want := range map[string]string{
 		" a.ply ": "/data/a.ply", "../b.ply": "/b.ply", "/c.ply": "/c.ply", "~/d.ply": "/home/me/d.ply",
-		"sim:64x48": "sim:64x48", "feed": "feed", "simple.ply": "/data/simple.ply",
 	} {
 		if got := (&dialog{kind: state.Open, folder: "/data", name: name}).path(); got != want {
 			t.Errorf("%q is %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestTheDialogTellsLiveSourcesFromFiles(t *testing.T) {
+	for name, live := range map[string]bool{"sim:64x48": true, " feed ": true, "ws://robot:8765": true, "simple.ply": false, "sim": false} {
+		d := dialog{kind: state.Open, name: name, entries: []dirEntry{{"sim", true}}}
+		if d.namesLiveSource() != live {
+			t.Errorf("whether %q is a live source: want %v", name, live)
+		}
+		if d.kind = state.Export; d.namesLiveSource() {
+			t.Errorf("an export to %q is taken for a live source", name)
 		}
 	}
 }

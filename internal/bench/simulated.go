@@ -72,7 +72,7 @@ func (t Trial) Run(ctx context.Context, chosen state.Transfer, log func(string))
 		return report, err
 	}
 	defer t.Renderer.Release()
-	t.Transfer.Format, t.Transfer.XYZW = chosen.Format, chosen.Points == "xyzw"
+	t.Transfer.Format, t.Transfer.XYZW = chosen.Format, chosen.Points == state.XYZW
 	paths, reasons := WorkingPaths(d)
 	if err := reasons[interop.Path(chosen.Path)]; err != nil {
 		return report, err

@@ -3,29 +3,13 @@ package cli
 import (
 	"image"
 	"math"
-	"os"
 
 	"github.com/pointglass/pointglass/capture"
 	"github.com/pointglass/pointglass/gpu"
 	"github.com/pointglass/pointglass/internal/inspect"
 	"github.com/pointglass/pointglass/internal/state"
-	"github.com/pointglass/pointglass/internal/store"
 	"github.com/pointglass/pointglass/render/scene"
 )
-
-// options are what flags have set.
-type options struct {
-	device gpu.Options
-	frame  int
-	json   bool
-	// edits go over the settings, after viewFile. transform is a matrix or its file.
-	edits               []func(*state.Settings)
-	viewFile, transform string
-	// saved is the view file's content.
-	saved *store.View
-}
-
-type settings = state.Settings
 
 func (c *command) deviceFlags() {
 	define(c, "backend", state.Auto, "where kernels run", oneOf([]gpu.Backend{state.Auto, gpu.CUDA, gpu.OpenCL, gpu.CPU}), func(b gpu.Backend) {
@@ -114,42 +98,8 @@ func axisNames() (names []string) {
 	return names
 }
 
-// settle puts the view file and then the flags over s.
-func (c *command) settle(s *settings) error {
-	if c.viewFile != "" {
-		view, err := store.LoadView(c.viewFile)
-		if err != nil {
-			return err
-		}
-		if view.Apply(s); !c.Flags().Changed("frame") {
-			c.frame = view.Frame
-		}
-		c.saved = &view
-	}
-	for _, change := range c.edits {
-		change(s)
-	}
-	if c.saved != nil && (s.Aim != "" || s.Up != state.Auto) {
-		s.Camera.Distance = 0
-	}
-	if c.transform != "" {
-		matrix, err := inspect.ParseTransform(c.transform)
-		if _, missing := os.Stat(c.transform); missing == nil {
-			matrix, err = inspect.ReadTransform(c.transform)
-		} else if err != nil {
-			err = usagef("--transform is not a file, and not a matrix either: %w", err)
-		}
-		if err != nil {
-			return err
-		}
-		s.Filter.Transform = inspect.Transform{On: true, Matrix: matrix}
-	}
-	needsCompute := s.Smooth || s.Surface
-	switch {
-	case needsCompute && s.Raster == string(scene.RasterGL):
-		return usagef("--smooth and --surface need the compute rasteriser, not --raster gl")
-	case s.Points == "xyzw" && (needsCompute || s.Raster == string(scene.RasterCompute)):
-		return usagef("--points xyzw needs the gl rasteriser: the compute rasteriser reads the capture's own positions")
-	}
-	return state.CheckSize(s.Shot.Width, s.Shot.Height)
+func (c *command) outputFlag(output *string, help string) {
+	c.Flags().StringVarP(output, "output", "o", "", help)
+	// It fails only for a flag that is not there.
+	_ = c.MarkFlagRequired("output")
 }

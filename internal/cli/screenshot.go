@@ -11,6 +11,7 @@ import (
 	"github.com/pointglass/pointglass/gpu"
 	"github.com/pointglass/pointglass/internal/atomicfile"
 	"github.com/pointglass/pointglass/internal/egl"
+	"github.com/pointglass/pointglass/internal/export"
 	"github.com/pointglass/pointglass/internal/state"
 	"github.com/pointglass/pointglass/internal/viewer"
 	"github.com/pointglass/pointglass/internal/window"
@@ -27,19 +28,13 @@ func screenshotCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return atomicfile.Write(output, viewer.EncodePNG(picture))
+		return atomicfile.Write(output, export.PNG(picture))
 	})
 	c.outputFlag(&output, "the PNG to write")
 	c.shotSizeFlag("size", "the picture's size (default 1920x1080, or a 2D view's own)")
 	c.Flags().BoolVar(&panels, "ui", false, "draw the whole window, with its panels")
 	c.pictureFlags()
 	return c.Command
-}
-
-func (c *command) outputFlag(output *string, help string) {
-	c.Flags().StringVarP(output, "output", "o", "", help)
-	// It fails only for a flag that is not there.
-	_ = c.MarkFlagRequired("output")
 }
 
 func (c *command) screenshot(name string, panels bool) (picture *image.NRGBA, err error) {

@@ -4,6 +4,7 @@ package export
 import (
 	"errors"
 	"fmt"
+	"image"
 	"image/png"
 	"io"
 	"path/filepath"
@@ -91,7 +92,10 @@ func prepare(path string, frame *capture.Frame, o Options) (func(io.Writer) erro
 		return nil, errors.New("a colour PNG needs a picture or a coloured grid, and the frame has neither; save it as PLY or PCD")
 	}
 	picture, err := frame.Frame2D().Image()
-	return func(w io.Writer) error {
-		return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, picture)
-	}, err
+	return PNG(picture), err
+}
+
+// PNG returns a writer of a picture. Noise does not compress, so it does not try hard.
+func PNG(picture image.Image) func(io.Writer) error {
+	return func(w io.Writer) error { return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, picture) }
 }

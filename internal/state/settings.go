@@ -31,20 +31,23 @@ var (
 	Views     = []View{Cloud, Color, Depth, SNR, Normals, Channel}
 	Paths     = []string{Auto, "mapless", "zero-copy", "peer", "pinned", "host-copy"}
 	Rasters   = []string{Auto, string(scene.RasterCompute), string(scene.RasterGL)}
-	Points    = []string{"xyz", "xyzw"}
-	Streams   = []string{"device", "own", "default"}
-	Syncs     = []string{"event", "block", "poll"}
+	Points    = []string{XYZ, XYZW}
+	Streams   = []string{DeviceStream, OwnStream, DefaultStream}
+	Syncs     = []string{SyncEvent, SyncBlock, SyncPoll}
 	Layouts   = []string{Thumbnails, Single, Split}
 	Colormaps = scene.Colormaps()
-	EyeDomes  = []string{Auto, "on", "off"}
-	Aims      = []string{"sensor", "top", "side"}
+	EyeDomes  = []string{Auto, On, Off}
+	Aims      = []string{FromSensor, FromTop, FromSide}
 )
 
-// The layouts.
+// The members of those lists.
 const (
-	Thumbnails = "thumbnails"
-	Single     = "single"
-	Split      = "split"
+	XYZ, XYZW                              = "xyz", "xyzw"
+	DeviceStream, OwnStream, DefaultStream = "device", "own", "default"
+	SyncEvent, SyncBlock, SyncPoll         = "event", "block", "poll"
+	Thumbnails, Single, Split              = "thumbnails", "single", "split"
+	On, Off                                = "on", "off"
+	FromSensor, FromTop, FromSide          = "sensor", "top", "side"
 )
 
 // What to colour by, besides package scene's names and a cloud's fields.
@@ -129,8 +132,8 @@ type Settings struct {
 // Defaults returns the settings of a first run.
 func Defaults() Settings {
 	return Settings{
-		Look:     Look{View: Cloud, ColorBy: Auto, Colormap: "turbo", EyeDome: Auto, NoiseFrames: 30, Filter: NoFilter()},
-		Transfer: Transfer{Path: Auto, Raster: Auto, Points: "xyz", Stream: "device", Sync: "event", Format: scene.DefaultFormat},
+		Look:     Look{View: Cloud, ColorBy: Auto, Colormap: Colormaps[0], EyeDome: Auto, NoiseFrames: 30, Filter: NoFilter()},
+		Transfer: Transfer{Path: Auto, Raster: Auto, Points: XYZ, Stream: DeviceStream, Sync: SyncEvent, Format: scene.DefaultFormat},
 		Playback: player.Controls{Loop: true, Speed: 1},
 		Shot:     Shot{Folder: "."},
 		Up:       Auto, Layout: Thumbnails, ScaleBar: true, VSync: true,
@@ -141,6 +144,9 @@ func Defaults() Settings {
 func NoFilter() inspect.Filter {
 	return inspect.Filter{Transform: inspect.Transform{Matrix: inspect.Identity()}}
 }
+
+// NeedsCompute says whether the look is one that the gl rasteriser cannot draw.
+func (l *Look) NeedsCompute() bool { return l.Smooth || l.Surface }
 
 // SetRange sets the limits of a field.
 func (l *Look) SetRange(field string, low, high float64) {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/pointglass/pointglass/internal/state"
-	"github.com/pointglass/pointglass/internal/store"
 	"github.com/pointglass/pointglass/source"
 )
 
@@ -111,20 +110,5 @@ func (v *Viewer) openNamed(name string) error {
 		v.switchTo(name, source.Options{}, true)
 		return nil
 	}
-	view, err := store.LoadView(name)
-	if err != nil {
-		return err
-	}
-	v.Settings.Look = view.Look
-	// The view's camera already suits its transform.
-	v.frames.shape = shape{}
-	return nil
-}
-
-// Rest stops the source until the next Draw, unless it is being recorded.
-func (v *Viewer) Rest() {
-	if controls := v.Settings.Playback; v.player != nil && v.Status.Recording == nil {
-		controls.Paused = true
-		v.player.Set(controls)
-	}
+	return v.openView(name)
 }

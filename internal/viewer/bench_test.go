@@ -83,13 +83,13 @@ func (r *rig) inspect(b *testing.B, frames []*capture.Frame, tools bool) {
 	for i := range 6 {
 		frame(i)
 	}
-	times, read := make([]time.Duration, 0, 1<<14), r.ReadBack()
+	times, read := make([]time.Duration, 0, 1<<14), r.tools.readBack
 	b.ReportAllocs()
 	for b.Loop() {
 		times = append(times, frame(len(times)))
 	}
 	reportTimes(b, times)
-	b.ReportMetric(float64(r.ReadBack()-read)/float64(len(times)), "B-read-back/op")
+	b.ReportMetric(float64(r.tools.readBack-read)/float64(len(times)), "B-read-back/op")
 }
 
 // BenchmarkFeedLatency times a Python producer's frames from publish to glFinish.

@@ -100,12 +100,12 @@ func (v *Viewer) aim(aim string, aspect float64) error {
 func (v *Viewer) frame(survey framing.Survey, aim string, aspect float64) {
 	camera := &v.Settings.Camera
 	switch aim {
-	case "top":
+	case state.FromTop:
 		camera.Yaw, camera.Pitch = 0, 90
-	case "side":
+	case state.FromSide:
 		camera.Yaw, camera.Pitch = 90, 0
 	}
-	if aim == "sensor" {
+	if aim == state.FromSensor {
 		survey.FromSensor(camera, aspect)
 	} else {
 		survey.Fit(camera, aspect)

@@ -147,12 +147,16 @@ func TestOutOfMemoryAtEachStage(t *testing.T) {
 }
 
 func TestDeviceLostAtAnyMoment(t *testing.T) {
-	d, f := openFaulty(t, gpu.CPU)
-	for _, interactive := range []bool{false, true} {
-		sweep(t, d, f, interactive, 37, driver.ErrLost, func(string) bool { return true }, func(r *rig, err error) {
-			// The very last calls of a tour only give memory back.
-			if err != nil || r.Status.Frame.Number != 4 {
-				gputest.Is(t, err, gpu.ErrDeviceLost)
+	for backend, step := range map[gpu.Backend]int{gpu.CPU: 37, gpu.CUDA: 71} {
+		t.Run(string(backend), func(t *testing.T) {
+			d, f := openFaulty(t, backend)
+			for _, interactive := range []bool{false, true} {
+				sweep(t, d, f, interactive, step, driver.ErrLost, func(string) bool { return true }, func(r *rig, err error) {
+					// The very last calls of a tour only give memory back.
+					if err != nil || r.Status.Frame.Number != 4 {
+						gputest.Is(t, err, gpu.ErrDeviceLost)
+					}
+				})
 			}
 		})
 	}

@@ -114,39 +114,3 @@ func (v *Viewer) drawPanes(panes []state.Pane) error {
 func (v *Viewer) recipeOf(p render.Pane, t render.Transfer) recipe {
 	return recipe{v.frames.shown, t, image.Pt(p.Width, p.Height), p.Style, p.Window, p.Camera}
 }
-
-// composeShot describes the main view for a file. A size of zero is the
-// view's own: a 2D view's image, pixel for pixel, or fallback for the cloud.
-func (v *Viewer) composeShot(target *render.Target, size, fallback image.Point) (render.Pane, error) {
-	view := v.Status.View
-	if size == (image.Point{}) {
-		if size = fallback; view != state.Cloud && v.Settings.Window == (scene.Window{}) {
-			size = v.Status.Views[view].Size
-		}
-	}
-	shown := v.Status.Views[view].Style.PointSize
-	p, err := v.compose(view, size, false)
-	if laid := v.panes[view].size; laid.Y > 0 && !p.Flat {
-		// The points keep their share of the picture.
-		p.Style.PointSize = min(max(int(math.Round(float64(shown*size.Y)/float64(laid.Y))), 1), scene.MaxPointSize)
-		v.Status.Views[view].Style.PointSize = shown
-	}
-	if p.Target = target; v.Settings.Shot.Transparent {
-		p.Style.Background.A = 0
-	}
-	return p, err
-}
-
-// Picture draws the main view at the screenshot's size, and waits for it.
-func (v *Viewer) Picture() (*image.NRGBA, error) {
-	var target render.Target
-	defer target.Release()
-	p, err := v.composeShot(&target, image.Pt(v.Settings.Shot.Width, v.Settings.Shot.Height), image.Pt(1920, 1080))
-	if err == nil {
-		_, err = v.render(p)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return target.Image()
-}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
-	"slices"
 
 	"github.com/pointglass/pointglass/capture"
 	"github.com/pointglass/pointglass/gpu"
@@ -45,7 +44,7 @@ func (v *Viewer) findRoutes() (err error) {
 		v.Status.Unavailable[string(path)] = reason.Error() + "."
 	}
 	if backend == gpu.OpenCL {
-		v.Status.Unavailable["default"] = "the default stream is unavailable: OpenCL has no default queue."
+		v.Status.Unavailable[state.DefaultStream] = "the default stream is unavailable: OpenCL has no default queue."
 	}
 	switch {
 	case len(r.paths) == 0:
@@ -62,9 +61,9 @@ func (v *Viewer) findRoutes() (err error) {
 
 func (v *Viewer) stream() gpu.StreamOrQueue {
 	switch v.Settings.Stream {
-	case "own":
+	case state.OwnStream:
 		return v.route.own
-	case "default":
+	case state.DefaultStream:
 		return gpu.StreamOrQueue{}
 	}
 	return v.device.StreamOrQueue()
@@ -76,7 +75,7 @@ func (v *Viewer) candidates() (contest, []interop.Path, []scene.Raster) {
 	c, paths := contest{path: s.Path, raster: s.Raster}, v.route.paths
 	if style := v.Status.Views[state.Cloud].Style; style.Smooth || style.Surface {
 		c.raster = string(scene.RasterCompute)
-	} else if s.Raster == state.Auto && s.Points == "xyzw" {
+	} else if s.Raster == state.Auto && s.Points == state.XYZW {
 		c.raster = string(scene.RasterGL)
 	}
 	if s.Path != state.Auto {
@@ -97,7 +96,7 @@ func (v *Viewer) transfer() render.Transfer {
 	choice := cmp.Or(v.route.fastest[c], bench.Choice{Path: paths[0], Raster: rasters[0]})
 	set(v, &v.Status.Path, string(choice.Path))
 	set(v, &v.Status.Raster, string(choice.Raster))
-	return render.Transfer{Path: choice.Path, Raster: choice.Raster, Format: v.Settings.Format, XYZW: v.Settings.Points == "xyzw", Stream: v.stream()}
+	return render.Transfer{Path: choice.Path, Raster: choice.Raster, Format: v.Settings.Format, XYZW: v.Settings.Points == state.XYZW, Stream: v.stream()}
 }
 
 // trial calls f with a trial of the shown frame, as p draws it but without lines.
@@ -137,51 +136,6 @@ func (v *Viewer) timeChoices(p render.Pane) error {
 	}
 	// Drawing will meet any other failure again, and knows how to fall back.
 	return nil
-}
-
-// render draws panes, and falls back until that works or nothing is left.
-func (v *Viewer) render(panes ...render.Pane) (render.Transfer, error) {
-	var first error
-	for {
-		t := v.transfer()
-		err := v.renderer.Draw(v.frames.shown, t, panes...)
-		if err == nil {
-			if first != nil {
-				v.Notify(state.Warning, fmt.Sprintf("%v. Using %s with the %s rasteriser.", first, t.Path, t.Raster))
-			}
-			return t, nil
-		}
-		if first = cmp.Or(first, err); isFatal(err) {
-			return t, err
-		}
-		if !v.giveUp(t, err) {
-			return t, first
-		}
-	}
-}
-
-// giveUp rules out a part of a transfer that failed, and says whether another is left to try.
-func (v *Viewer) giveUp(t render.Transfer, cause error) bool {
-	s, r := v.Settings, &v.route
-	c, _, _ := v.candidates()
-	// The GL rasteriser needs by far the larger buffers, so it goes first.
-	if t.Raster == scene.RasterGL && (c.raster == state.Auto || v.options.Interactive) {
-		s.Raster, s.Points = state.Auto, "xyz"
-		c, _, _ = v.candidates()
-		r.fastest[c] = bench.Choice{Path: t.Path, Raster: scene.RasterCompute}
-		return true
-	}
-	if len(r.paths) == 1 || s.Path != state.Auto && !v.options.Interactive {
-		return false
-	}
-	s.Path, r.paths = state.Auto, slices.DeleteFunc(r.paths, func(p interop.Path) bool { return p == t.Path })
-	v.Status.Unavailable[string(t.Path)] = fmt.Sprintf("%s failed: %v.", t.Path, cause)
-	for c, choice := range r.fastest {
-		if choice.Path == t.Path {
-			r.fastest[c] = bench.Choice{Path: r.paths[0], Raster: choice.Raster}
-		}
-	}
-	return true
 }
 
 // flipPath goes from a path through the host to zero-copy, and from any other to host-copy.

@@ -2,6 +2,7 @@ package viewer
 
 import (
 	"image"
+	"slices"
 	"testing"
 
 	"github.com/pointglass/pointglass/gpu"
@@ -87,4 +88,15 @@ func (r *rig) compareViews(want map[state.View]*image.NRGBA) (compared int) {
 		compared++
 	}
 	return compared
+}
+
+// The panels cannot import interop, which links GL.
+func TestThePanelsListEveryPath(t *testing.T) {
+	want := []string{state.Auto}
+	for _, path := range interop.Paths() {
+		want = append(want, string(path))
+	}
+	if !slices.Equal(slices.Sorted(slices.Values(state.Paths)), slices.Sorted(slices.Values(want))) {
+		t.Errorf("got %q, want %q", state.Paths, want)
+	}
 }

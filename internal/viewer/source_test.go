@@ -6,8 +6,10 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/pointglass/pointglass/internal/gltest"
 	"github.com/pointglass/pointglass/internal/gputest"
 	"github.com/pointglass/pointglass/internal/state"
+	"github.com/pointglass/pointglass/internal/store"
 )
 
 func TestRecentSourcesHoldInAnyFolder(t *testing.T) {
@@ -20,5 +22,19 @@ func TestRecentSourcesHoldInAnyFolder(t *testing.T) {
 	want := []string{"feed", "realsense:8123", "realsense:" + filepath.Join(here, "a.bag"), filepath.Join(here, "simulated.ply")}
 	if !slices.Equal(v.Settings.Recent, want) {
 		t.Errorf("got %q, want %q", v.Settings.Recent, want)
+	}
+}
+
+func TestOpeningASurfaceViewLeavesTheGLRasteriser(t *testing.T) {
+	d := gputest.CPU(t)
+	gltest.Context(t)
+	r, path := newRig(t, d, true, func(s *state.Settings) { s.Raster = "gl" }), filepath.Join(t.TempDir(), "view.json")
+	r.load(smallSim)
+	view := r.savedView()
+	view.Surface = true
+	gputest.Check(t, store.SaveView(path, view))
+	r.turn(state.Action{Kind: state.Open, Text: path})
+	if r.Status.Raster != "compute" || r.Settings.Raster != state.Auto {
+		t.Errorf("%s draws, and the panel says %s", r.Status.Raster, r.Settings.Raster)
 	}
 }

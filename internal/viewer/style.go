@@ -110,7 +110,7 @@ func (v *Viewer) resolveViews() error {
 			status.Missing = "This is a picture, with no points."
 		case view == state.Cloud:
 			status.Style.Smooth, status.Style.Surface = s.Smooth, s.Surface && isGrid(cloud)
-			status.Style.EyeDome = s.EyeDome == "on" || s.EyeDome == state.Auto && v.Status.Frame.ColorChoices[0] != scene.ByRGB
+			status.Style.EyeDome = s.EyeDome == state.On || s.EyeDome == state.Auto && v.Status.Frame.ColorChoices[0] != scene.ByRGB
 		case !isGrid(cloud):
 			status.Missing = "This cloud has no grid, so it makes no image."
 		case view == state.Depth:
@@ -153,4 +153,9 @@ func (v *Viewer) chooseView() error {
 	}
 	set(v, &v.Status.View, view)
 	return nil
+}
+
+// BenchStyle is how `viewer bench` draws: in colour, with what the settings name and nothing automatic.
+func BenchStyle(s *state.Settings) scene.Style {
+	return scene.Style{ColorBy: scene.ByRGB, Background: Background, PointSize: max(s.PointSize, 1), EyeDome: s.EyeDome == state.On}
 }

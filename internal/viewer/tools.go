@@ -23,20 +23,8 @@ type tools struct {
 	region   *inspect.Pending[inspect.Region]
 	measured *capture.Frame
 	area     state.Area
-	// readBack counts the bytes of all answers.
+	// readBack counts the bytes of all answers, for the benchmark.
 	readBack int
-}
-
-// ReadBack returns how many bytes the tools have read from the device, for this source.
-func (v *Viewer) ReadBack() int { return v.tools.readBack }
-
-// answer waits for what a call of package inspect enqueued.
-func answer[T any](v *Viewer, pending *inspect.Pending[T], err error) (none T, _ error) {
-	if err != nil {
-		return none, err
-	}
-	v.tools.readBack += pending.Bytes()
-	return pending.Wait()
 }
 
 // useTools follows the drawing, whose indices the probe picks from.

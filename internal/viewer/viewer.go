@@ -191,3 +191,10 @@ func (v *Viewer) cloud() *capture.PointCloud {
 	}
 	return v.frames.shown.PointCloud()
 }
+
+// set changes a part of the status, and notes if that is news.
+func set[T comparable](v *Viewer, field *T, value T) {
+	if *field != value {
+		*field, v.changed = value, true
+	}
+}

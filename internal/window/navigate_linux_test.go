@@ -213,6 +213,21 @@ func TestAnIdleWindowDrawsNothing(t *testing.T) {
 	})
 }
 
+func TestALiveSourceBehindADialogCostsNoMoreMemory(t *testing.T) {
+	u := open(t, "sim:64x48", func(s *state.Settings) { s.Playback.Speed = 1000 })
+	after := func(frames int) int {
+		last := u.now().Status.Frame.Number + frames
+		pool := u.await("more frames", func(s screen) bool { return s.Status.Frame.Number > last }).Status.Speed.Pool
+		return pool.InUse + pool.Idle
+	}
+	u.press("ctrl+o")
+	u.await("the dialog", func(s screen) bool { return s.Typing })
+	const frameSize, inFlight = 64 * 48 * 20, 10
+	if before, later := after(100), after(500); later > before+inFlight*frameSize || !u.now().Typing {
+		t.Errorf("the pool went from %d bytes to %d, or the dialog closed", before, later)
+	}
+}
+
 func TestZFlipsZeroCopyAndHostCopy(t *testing.T) {
 	u := launch(t, gputest.Open(t, gpu.Options{Backend: gpu.CUDA}), "sim:2448x2048", func(s *state.Settings) { s.Path = "host-copy" })
 	u.awaitFrame()
