@@ -42,6 +42,12 @@ func commands(c *cobra.Command) []string {
 				line += ", by default " + f.DefValue
 			}
 			lines = append(lines, line)
+			if complete, has := c.GetFlagCompletionFunc(f.Name); has {
+				names, _ := complete(c, nil, "")
+				for _, name := range names {
+					lines = append(lines, fmt.Sprintf("%s%s --%s takes %s", head, kind, f.Name, name))
+				}
+			}
 			if f.Shorthand != "" {
 				lines = append(lines, fmt.Sprintf("%s%s -%s is --%s", head, kind, f.Shorthand, f.Name))
 			}

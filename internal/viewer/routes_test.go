@@ -15,7 +15,7 @@ import (
 
 func TestEveryRouteGivesTheSamePixelsOfSim(t *testing.T) {
 	gltest.Each(t, func(t *testing.T, d *gpu.ComputeDevice) {
-		if d.Info().Backend == gpu.CUDA {
+		if d.Info().Backend == gpu.CUDA && !testing.Short() {
 			compareRoutes(t, d, "sim:2448x2048", image.Pt(960, 720))
 		} else {
 			compareRoutes(t, d, "sim:67x45", image.Pt(80, 60))
@@ -25,7 +25,7 @@ func TestEveryRouteGivesTheSamePixelsOfSim(t *testing.T) {
 
 func TestEveryRouteGivesTheSamePixelsOfAFile(t *testing.T) {
 	gltest.Each(t, func(t *testing.T, d *gpu.ComputeDevice) {
-		if d.Info().Backend == gpu.CUDA {
+		if d.Info().Backend == gpu.CUDA && !testing.Short() {
 			compareRoutes(t, d, testenv.Shared(t, "captures/pcd/kinect_table_clutter.pcd"), image.Pt(640, 480))
 		} else {
 			compareRoutes(t, d, generate(t, d, "grid.pcd", "sim:67x45", 0), image.Pt(80, 60))
