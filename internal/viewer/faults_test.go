@@ -193,11 +193,11 @@ func TestFailingPath(t *testing.T) {
 	} {
 		t.Run(fmt.Sprint(c.backend, "/", c.path, "/", c.call), func(t *testing.T) {
 			d, f := openFaulty(t, c.backend)
-			named := func(s *state.Settings) { s.Path = string(c.path) }
+			named := func(s *state.Settings) { s.Path, s.Raster = string(c.path), "compute" }
 			window, command := newRig(t, d, true, named), newRig(t, d, false, named)
 			for _, r := range []*rig{window, command} {
 				r.load(smallSim)
-				// A larger pane needs a new buffer.
+				// With the compute rasteriser, a larger pane needs a new buffer.
 				r.lay(image.Pt(300, 200), state.Cloud, state.Color)
 			}
 			f.set(func(call string, size int) error {

@@ -229,7 +229,11 @@ func TestALiveSourceBehindADialogCostsNoMoreMemory(t *testing.T) {
 }
 
 func TestZFlipsZeroCopyAndHostCopy(t *testing.T) {
-	u := launch(t, gputest.Open(t, gpu.Options{Backend: gpu.CUDA}), "sim:2448x2048", func(s *state.Settings) { s.Path = "host-copy" })
+	name := "sim:2448x2048"
+	if testing.Short() {
+		name = smallSim
+	}
+	u := launch(t, gputest.Open(t, gpu.Options{Backend: gpu.CUDA}), name, func(s *state.Settings) { s.Path = "host-copy" })
 	u.awaitFrame()
 	for _, path := range []string{"zero-copy", "host-copy", "zero-copy"} {
 		u.press("z")
