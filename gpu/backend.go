@@ -42,7 +42,7 @@ type DeviceInfo struct {
 	// Library is the shared library that drives it, such as "libcuda.so.1",
 	// and Version that library's. Both are empty for the CPU.
 	Library, Version string
-	// Memory is in bytes.
+	// Memory is in bytes. The CPU's is no more than the process's limits allow.
 	Memory int
 	// GPU is false for a device that runs on the host's processor.
 	GPU bool

@@ -25,6 +25,11 @@ func onMesa(t *testing.T) string {
 	return "__EGL_VENDOR_LIBRARY_FILENAMES=" + found[0]
 }
 
+// preferring returns the variable that has a library found before the system's.
+func preferring(library string) string {
+	return "LD_LIBRARY_PATH=" + strings.TrimSuffix(filepath.Dir(library)+":"+os.Getenv("LD_LIBRARY_PATH"), ":")
+}
+
 func TestDriverTooOldForThePTX(t *testing.T) {
 	t.Parallel()
 	needGL(t)
@@ -35,7 +40,7 @@ func TestDriverTooOldForThePTX(t *testing.T) {
 	if out, err := exec.Command("cc", "-shared", "-fPIC", "-o", library, "testdata/old_cuda.c").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	old, path := "LD_LIBRARY_PATH="+filepath.Dir(library), temporary(t, "a.png")
+	old, path := preferring(library), temporary(t, "a.png")
 	const why = "too old for the kernels: install NVIDIA driver 550 or later"
 	prepare(t, "screenshot", small, "--view", "color", "-o", path).with(old, onMesa(t)).exits(0, why, "Using ", "(cpu)")
 	if gltest.Differing(gltest.ReadPNG(t, path), shoot(t, small, "--view", "color", "--backend", "cpu"), 0) > 0 {
@@ -75,7 +80,7 @@ func TestNoEGL(t *testing.T) {
 	t.Parallel()
 	broken := temporary(t, "libEGL.so.1")
 	gputest.Check(t, os.WriteFile(broken, nil, 0o666))
-	for environment, words := range map[string]string{"LD_LIBRARY_PATH=" + filepath.Dir(broken): "install libegl1", "__EGL_VENDOR_LIBRARY_FILENAMES=" + broken: "libegl"} {
+	for environment, words := range map[string]string{preferring(broken): "install libegl1", "__EGL_VENDOR_LIBRARY_FILENAMES=" + broken: "libegl"} {
 		shooting(t, small).with(environment).fails(1, "cannot draw without a window", words)
 		prepare(t, "bench", "--grid", "8x8").with(environment).fails(1, words)
 		if p := prepare(t, "doctor").with(environment).exits(1, "nothing can be drawn"); !strings.Contains(p.stdout.String(), words) {
@@ -107,21 +112,24 @@ func TestHugeSizesAreRefusedUnderAMemoryCap(t *testing.T) {
 	}
 	// CUDA cannot start in so little address space.
 	const limit, cpu = "-v 2097152", "--backend=cpu"
+	// Go and glibc size themselves so on a machine with 64 cores.
+	manyCores := []string{"GOMAXPROCS=64", "MALLOC_ARENA_MAX=512"}
+	prepare(t, "info", "sim:612x512", cpu).with(manyCores...).limited(limit).exits(0)
 	for line, words := range map[string]string{
 		"info sim:100000x100000":                        "over the limit",
 		"info sim:99999999999999999999x2":               "sim:",
-		"info sim:40000x40000":                          "memory",
-		"convert sim:12000x12000 a.ply":                 "memory",
-		"record sim:12000x12000 -o a.mcap":              "memory",
+		"info sim:40000x40000":                          "choose a smaller grid",
+		"convert sim:12000x12000 a.ply":                 "choose a smaller grid",
+		"record sim:12000x12000 -o a.mcap":              "choose a smaller grid",
 		"bench --grid 100000x100000":                    "over the limit",
-		"bench --grid 12000x12000":                      "memory",
+		"bench --grid 12000x12000":                      "choose a smaller grid",
 		"screenshot -o a.png --size 16385x1":            "over the limit of 16384",
 		"screenshot -o a.png --size 16384x16384 --ui":   "over the limit",
 		"screenshot -o a.png --size 9999999999999999x9": "over the limit",
 		"--size 100000x100000":                          "over the limit",
 		"--screenshot-size 100000x100000":               "over the limit",
 	} {
-		p := prepare(t, append(strings.Fields(line), cpu)...).limited(limit)
+		p := prepare(t, append(strings.Fields(line), cpu)...).with(manyCores...).limited(limit)
 		p.Dir = t.TempDir()
 		if p.fails(1, words); len(gputest.Must(os.ReadDir(p.Dir))) > 0 {
 			t.Errorf("%s left a file", line)

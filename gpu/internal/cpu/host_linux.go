@@ -11,11 +11,7 @@ import (
 )
 
 func hostInfo() driver.Info {
-	info := driver.Info{Model: "CPU", Vendor: "unknown"}
-	var system unix.Sysinfo_t
-	if unix.Sysinfo(&system) == nil {
-		info.Memory = int(system.Totalram) * int(system.Unit)
-	}
+	info := driver.Info{Model: "CPU", Vendor: "unknown", Memory: usableMemory()}
 	f, err := os.Open("/proc/cpuinfo")
 	if err != nil {
 		return info
