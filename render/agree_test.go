@@ -151,3 +151,11 @@ func TestGoldenPictures(t *testing.T) {
 		}
 	})
 }
+
+func TestTheExampleDrawsTheCloud(t *testing.T) {
+	gltest.Each(t, func(t *testing.T, d *gpu.ComputeDevice) {
+		if picture := gputest.Must(drawCapture(d)); picture.NRGBAAt(160, 120).A != 255 {
+			t.Error("the middle of the picture is the transparent background")
+		}
+	})
+}
