@@ -7,6 +7,7 @@ each counts, because other load only ever adds time.
 """
 
 import argparse
+import importlib.util
 import os
 import subprocess
 import sys
@@ -86,6 +87,8 @@ def main() -> None:
     parser.add_argument("--points", type=int, default=5_000_000)
     parser.add_argument("--runs", type=int, default=5)
     args = parser.parse_args()
+    if not importlib.util.find_spec("open3d") or not Path("/usr/bin/time").exists():
+        sys.exit("This needs Open3D and GNU time: sudo apt-get install python3-open3d time")
     print(
         "| file | `viewer info` | Open3D's read | ratio "
         "| peak memory, against decoded | time against a tenth of the points |"
