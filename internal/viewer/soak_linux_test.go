@@ -127,7 +127,7 @@ func TestSoak(t *testing.T) {
 
 func newSoak(t *testing.T, d *gpu.ComputeDevice, seed int) *soak {
 	s := &soak{rig: newRig(t, d, true, nil), seed: uint64(seed), random: rand.New(rand.NewPCG(uint64(seed), 0)), large: "sim:160x128", size: image.Pt(96, 64), every: 1}
-	if d.Info().GPU {
+	if d.Info().GPU && !testing.Short() {
 		s.large = "sim:2448x2048"
 	}
 	s.reference, s.producer = gputest.Must(render.New(d)), gputest.Must(gpu.Open(gpu.Options{Backend: gpu.CPU}))
@@ -273,7 +273,7 @@ func (s *soak) sample() {
 func (s *soak) visitLarge(visit func()) {
 	source, size := s.Status.Source.Name, s.size
 	s.change(s.large)
-	if s.size = image.Pt(200, 150); s.device.Info().GPU {
+	if s.size = image.Pt(200, 150); s.device.Info().GPU && !testing.Short() {
 		s.size = image.Pt(1920, 1080)
 	}
 	visit()
