@@ -27,14 +27,13 @@ import (
 
 const (
 	soakFeed = "feed:soak"
-	// longestWarmUp is in frames.
-	longestWarmUp = 4000
+	// shortSoak is the most frames of a run that is too short to settle.
+	shortSoak = 4000
 )
 
 // soak is a viewer whose every setting is changed at random.
 type soak struct {
 	*rig
-	seed      uint64
 	random    *rand.Rand
 	reference *render.Renderer
 	// producer is the feed's device: a process cannot share a GPU's memory with itself.
@@ -89,9 +88,14 @@ func TestSoak(t *testing.T) {
 		// A short soak changes as often as its length allows.
 		s.stretch = min(max(frames/80, 4), 50)
 		s.warmUp()
+		if frames > shortSoak {
+			// NVIDIA's GL enlarges its page-locked pools for tens of thousands of frames.
+			// This walk is another, so that anything kept for each new state still shows.
+			s.run(t, ^uint64(seed), frames)
+		}
 		// Drivers compile and keep a variant for each state that they meet, so
 		// the warm-up ends with the start of the very walk that is measured.
-		s.run(t, min(frames, longestWarmUp))
+		s.run(t, uint64(seed), min(frames, shortSoak))
 		before := s.measure()
 		t.Logf("%s, %s, seed %d: the warm-up drew %d frames in %.1f s", d, s.Status.Renderer, seed, s.turns, time.Since(start).Seconds())
 
@@ -99,7 +103,7 @@ func TestSoak(t *testing.T) {
 		// may still meet a new state, or give the allocator a new arena. That
 		// happens once, and a leak in every round.
 		rounds := 1
-		if frames <= longestWarmUp {
+		if frames <= shortSoak {
 			rounds = 5
 		}
 		var after []level
@@ -109,7 +113,7 @@ func TestSoak(t *testing.T) {
 				before = after
 			}
 			start, s.turns, s.captures, s.changes, s.samples = time.Now(), 0, 0, 0, 0
-			s.run(t, frames)
+			s.run(t, uint64(seed), frames)
 			t.Logf("%d frames of %d captures in %.1f s, with %d changes and %d pictures checked", s.turns, s.captures, time.Since(start).Seconds(), s.changes, s.samples)
 			if after = s.measure(); len(grown(before, after)) == 0 {
 				break
@@ -126,7 +130,7 @@ func TestSoak(t *testing.T) {
 }
 
 func newSoak(t *testing.T, d *gpu.ComputeDevice, seed int) *soak {
-	s := &soak{rig: newRig(t, d, true, nil), seed: uint64(seed), random: rand.New(rand.NewPCG(uint64(seed), 0)), large: "sim:160x128", size: image.Pt(96, 64), every: 1}
+	s := &soak{rig: newRig(t, d, true, nil), random: rand.New(rand.NewPCG(uint64(seed), 0)), large: "sim:160x128", size: image.Pt(96, 64), every: 1}
 	if d.Info().GPU && !testing.Short() {
 		s.large = "sim:2448x2048"
 	}
@@ -304,10 +308,10 @@ func (s *soak) warmUp() {
 	}
 }
 
-func (s *soak) run(t *testing.T, frames int) {
+func (s *soak) run(t *testing.T, seed uint64, frames int) {
 	// The deadline leaves time to report what there is.
 	deadline, limited := t.Deadline()
-	s.random = rand.New(rand.NewPCG(s.seed, 1))
+	s.random = rand.New(rand.NewPCG(seed, 1))
 	for _, dial := range s.dials {
 		dial.set(0)
 	}
