@@ -30,18 +30,13 @@ import (
 // producers do not count the caller as a viewer.
 func List() ([]string, error) { return wire.List() }
 
-// native calls f with a device's driver.
-func native(d *gpu.ComputeDevice, f func(driver.Device) error) error {
-	return compute.Native(d, d.StreamOrQueue(), func(drv driver.Device, _ driver.Stream) error { return f(drv) })
-}
-
 // identify returns a device's name in the protocol, which is empty where it
 // cannot share memory.
 func identify(d *gpu.ComputeDevice) (name string, err error) {
 	if d == nil {
 		return "", errors.New("a feed needs a compute device")
 	}
-	err = native(d, func(drv driver.Device) error {
+	err = compute.Driver(d, func(drv driver.Device) error {
 		switch uuid := drv.Info().UUID; d.Info().Backend {
 		case gpu.CUDA:
 			name = "cuda:" + hex.EncodeToString(uuid[:])

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pointglass/pointglass/capture"
 	"github.com/pointglass/pointglass/feed/internal/wire"
+	"github.com/pointglass/pointglass/internal/compute"
 	"github.com/pointglass/pointglass/internal/driver"
 )
 
@@ -58,7 +59,7 @@ func (a *attachment) receive(ctx context.Context, m *wire.Message, fds []int) er
 		return err
 	}
 	err := a.imports.update(m, fds)
-	if errors.Is(err, errImport) && !fatal(err) {
+	if errors.Is(err, errImport) && !compute.Gone(err) {
 		if a.offered == "" {
 			return wire.Violation("it sent device memory where host memory was asked for")
 		}
@@ -89,7 +90,7 @@ func (a *attachment) receive(ctx context.Context, m *wire.Message, fds []int) er
 	case err == nil:
 		// A producer that has gone no longer vouches for the slot or for its event.
 		return io.EOF
-	case fatal(err), errors.Is(err, wire.ErrProtocol):
+	case compute.Gone(err), errors.Is(err, wire.ErrProtocol):
 		return err
 	}
 	a.report(false, "Frame %d of the feed %q was skipped: %v.", m.Number, a.name, err)
@@ -124,11 +125,11 @@ func (a *attachment) await(ctx context.Context, id int) error {
 	}
 	for start := time.Now(); ctx.Err() == nil; {
 		var ready bool
-		err := native(a.device, func(drv driver.Device) (err error) {
+		err := compute.Driver(a.device, func(drv driver.Device) (err error) {
 			ready, err = drv.QueryEvent(event.event)
 			return err
 		})
-		if err != nil && !fatal(err) && !a.conn.Silent(0) {
+		if err != nil && !compute.Gone(err) && !a.conn.Silent(0) {
 			return io.EOF
 		}
 		if ready || err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pointglass/pointglass/feed/internal/wire"
 	"github.com/pointglass/pointglass/gpu"
+	"github.com/pointglass/pointglass/internal/compute"
 	"github.com/pointglass/pointglass/internal/driver"
 )
 
@@ -69,7 +70,7 @@ func (t imports) importHandle(object *imported, text string) error {
 	if err != nil || len(handle) != driver.HandleSize {
 		return wire.Violation("a handle is %d hexadecimal digits", 2*driver.HandleSize)
 	}
-	return native(t.device, func(drv driver.Device) (err error) {
+	return compute.Driver(t.device, func(drv driver.Device) (err error) {
 		if object.kind == wire.Event {
 			object.event, err = drv.ImportEvent(driver.Handle(handle))
 		} else {
@@ -88,9 +89,9 @@ func (t imports) close(id int) {
 	case object.kind == wire.HostMemory:
 		wire.Unmap(object.host)
 	case object.kind == wire.Event:
-		_ = native(t.device, func(drv driver.Device) error { return drv.DestroyEvent(object.event) })
+		_ = compute.Driver(t.device, func(drv driver.Device) error { return drv.DestroyEvent(object.event) })
 	default:
-		_ = native(t.device, func(drv driver.Device) error { return drv.CloseImported(object.mem) })
+		_ = compute.Driver(t.device, func(drv driver.Device) error { return drv.CloseImported(object.mem) })
 	}
 }
 

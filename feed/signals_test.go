@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/pointglass/pointglass/gpu"
+	"github.com/pointglass/pointglass/internal/compute"
 	"github.com/pointglass/pointglass/internal/driver"
 	"github.com/pointglass/pointglass/internal/gputest"
 )
@@ -50,7 +51,7 @@ func holdings(pid int) (sockets, memory int) {
 }
 
 func freeMemory(t *testing.T, d *gpu.ComputeDevice) (free int) {
-	gputest.Check(t, native(d, func(drv driver.Device) (err error) {
+	gputest.Check(t, compute.Driver(d, func(drv driver.Device) (err error) {
 		free, err = drv.FreeMemory()
 		return err
 	}))

@@ -66,8 +66,8 @@ func roomFor(size int) int {
 func newDeviceMemory(d *gpu.ComputeDevice, size int) (*object, error) {
 	o := newObject(wire.DeviceMemory)
 	o.size = size
-	o.free = func() { _ = native(d, func(drv driver.Device) error { return drv.Free(o.mem) }) }
-	return o, native(d, func(drv driver.Device) (err error) {
+	o.free = func() { _ = compute.Driver(d, func(drv driver.Device) error { return drv.Free(o.mem) }) }
+	return o, compute.Driver(d, func(drv driver.Device) (err error) {
 		var handle driver.Handle
 		if o.mem, handle, err = drv.AllocShared(size); err == nil {
 			o.Handle = hex.EncodeToString(handle[:])
@@ -83,8 +83,8 @@ func newDeviceMemory(d *gpu.ComputeDevice, size int) (*object, error) {
 
 func newEvent(d *gpu.ComputeDevice) (*object, error) {
 	o := newObject(wire.Event)
-	o.free = func() { _ = native(d, func(drv driver.Device) error { return drv.DestroyEvent(o.event) }) }
-	return o, native(d, func(drv driver.Device) (err error) {
+	o.free = func() { _ = compute.Driver(d, func(drv driver.Device) error { return drv.DestroyEvent(o.event) }) }
+	return o, compute.Driver(d, func(drv driver.Device) (err error) {
 		if o.event, err = drv.NewEvent(driver.EventDisableTiming | driver.EventInterprocess); err != nil {
 			o.event, err = drv.NewEvent(driver.EventDisableTiming)
 		} else if handle, err := drv.ExportEvent(o.event); err == nil {
@@ -141,7 +141,7 @@ func (t *store) await(s gpu.StreamOrQueue) error {
 // settle waits for the last write, so that memory can be freed.
 func (t *store) settle() {
 	if t.written != nil {
-		_ = native(t.device, func(drv driver.Device) error { return drv.SyncEvent(t.written.event) })
+		_ = compute.Driver(t.device, func(drv driver.Device) error { return drv.SyncEvent(t.written.event) })
 	}
 }
 

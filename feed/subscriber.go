@@ -2,7 +2,6 @@ package feed
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"sync"
@@ -11,6 +10,7 @@ import (
 	"github.com/pointglass/pointglass/capture"
 	"github.com/pointglass/pointglass/feed/internal/wire"
 	"github.com/pointglass/pointglass/gpu"
+	"github.com/pointglass/pointglass/internal/compute"
 	"github.com/pointglass/pointglass/internal/produce"
 )
 
@@ -76,9 +76,6 @@ func subscribe(device *gpu.ComputeDevice, name, identity string) (capture.Camera
 	return s, nil
 }
 
-// fatal says whether an error is the viewer's own, and will not pass.
-func fatal(err error) bool { return errors.Is(err, gpu.ErrDeviceLost) || errors.Is(err, gpu.ErrClosed) }
-
 func (s *subscriber) run(ctx context.Context, wanted string) error {
 	for {
 		pause := lookInterval
@@ -90,7 +87,7 @@ func (s *subscriber) run(ctx context.Context, wanted string) error {
 		switch {
 		case ctx.Err() != nil:
 			return errClosed
-		case fatal(err):
+		case compute.Gone(err):
 			s.report(true, "The feed %q cannot be read: %v.", name, err)
 			return fmt.Errorf("feed %q: %w", name, err)
 		case conn == nil && wire.Absent(err):

@@ -12,6 +12,7 @@ import (
 	"github.com/pointglass/pointglass/capture"
 	"github.com/pointglass/pointglass/feed/internal/wire"
 	"github.com/pointglass/pointglass/gpu"
+	"github.com/pointglass/pointglass/internal/compute"
 	"github.com/pointglass/pointglass/internal/driver"
 	"github.com/pointglass/pointglass/internal/gputest"
 )
@@ -95,7 +96,7 @@ func TestViewerTrustsNothing(t *testing.T) {
 	t.Run("death before the event completes", func(t *testing.T) {
 		s := gputest.Must(d.Stream("stalled"))
 		defer gputest.Hold(t, d, s)()
-		gputest.Check(t, native(d, func(drv driver.Device) error { return drv.Record(event.event, driver.Stream(s.Stream), false) }))
+		gputest.Check(t, compute.Driver(d, func(drv driver.Device) error { return drv.Record(event.event, driver.Stream(s.Stream), false) }))
 		camera, conn := mock(t, d)
 		message := strings.NewReplacer(`"open":[{"id":1,"kind":"host"}]`, onDevice+`,"event":2`, "1,10,3", "1,8,3").Replace(goodFrame)
 		gputest.Check(t, conn.SendBytes([]byte(message)))

@@ -48,7 +48,7 @@ func NewBuffer[F gpu.Format](d *gpu.ComputeDevice, path Path, extent gpu.Extent)
 		return nil, err
 	}
 	b := &Buffer[F]{b: buffer{device: d, path: path, elementSize: int(unsafe.Sizeof(*new(F))), written: written, stream: d.StreamOrQueue()}}
-	if err = b.b.native(func(drv driver.Device) error { return path.possible(d, drv) }); err == nil {
+	if err = compute.Driver(d, func(drv driver.Device) error { return path.possible(d, drv) }); err == nil {
 		err = b.Resize(extent)
 	}
 	if err != nil {
@@ -56,10 +56,6 @@ func NewBuffer[F gpu.Format](d *gpu.ComputeDevice, path Path, extent gpu.Extent)
 		return nil, path.unavailable(err)
 	}
 	return b, nil
-}
-
-func (b *buffer) native(f func(driver.Device) error) error {
-	return compute.Native(b.device, b.device.StreamOrQueue(), func(drv driver.Device, _ driver.Stream) error { return f(drv) })
 }
 
 func (b *buffer) size() int { return b.extent.Len() * b.elementSize }
@@ -113,7 +109,7 @@ func (b *buffer) resize(extent gpu.Extent) error {
 	if err := b.free(); err != nil {
 		return err
 	}
-	return b.native(func(drv driver.Device) error {
+	return compute.Driver(b.device, func(drv driver.Device) error {
 		r, err := b.path.open(b.device, drv, size)
 		if errors.Is(err, gpu.ErrOutOfMemory) {
 			b.device.TrimPool()
@@ -132,7 +128,7 @@ func (b *buffer) free() error {
 		return nil
 	}
 	b.route = nil
-	err := b.native(func(drv driver.Device) error { return errors.Join(b.written.Synchronize(), r.free(drv)) })
+	err := compute.Driver(b.device, func(drv driver.Device) error { return errors.Join(b.written.Synchronize(), r.free(drv)) })
 	if errors.Is(err, gpu.ErrClosed) {
 		return errors.Join(err, r.free(nil))
 	}
@@ -155,7 +151,7 @@ func (b *buffer) gl() (name uint32, err error) {
 	if err := b.usable(); err != nil {
 		return 0, err
 	}
-	err = b.native(func(driver.Device) error {
+	err = compute.Driver(b.device, func(driver.Device) error {
 		name, err = b.route.name(b.size(), b.fresh, b.written.Synchronize)
 		return err
 	})

@@ -3,6 +3,7 @@
 package compute
 
 import (
+	"errors"
 	"unsafe"
 
 	"github.com/pointglass/pointglass/gpu"
@@ -53,6 +54,14 @@ func Native(d *gpu.ComputeDevice, s gpu.StreamOrQueue, f func(driver.Device, dri
 	defer driver.Bridge.Leave(d)
 	return f(drv, stream)
 }
+
+// Driver is Native for a call that takes no stream.
+func Driver(d *gpu.ComputeDevice, f func(driver.Device) error) error {
+	return Native(d, d.StreamOrQueue(), func(drv driver.Device, _ driver.Stream) error { return f(drv) })
+}
+
+// Gone says whether an error means that the device is lost or closed, which no retry mends.
+func Gone(err error) bool { return errors.Is(err, gpu.ErrDeviceLost) || errors.Is(err, gpu.ErrClosed) }
 
 // Writable returns an error unless kernels of d may write to view.
 func Writable[F gpu.Format](d *gpu.ComputeDevice, view gpu.DeviceArrayView[F]) error {

@@ -109,7 +109,7 @@ func Examine(o gpu.Options) (r Report) {
 }
 
 func (r *Report) tryPaths(d *gpu.ComputeDevice) {
-	_ = compute.Native(d, d.StreamOrQueue(), func(drv driver.Device, _ driver.Stream) (err error) {
+	_ = compute.Driver(d, func(drv driver.Device) (err error) {
 		if strings.Contains(glutil.String(gl.VENDOR), "NVIDIA") {
 			r.SameGPU, err = drv.GLDevice()
 		}

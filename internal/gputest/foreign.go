@@ -28,7 +28,7 @@ func Foreign(t testing.TB, d *gpu.ComputeDevice, size int) gpu.Memory {
 	}))
 	t.Cleanup(func() {
 		// A device that the test closed has no driver left to free with.
-		_ = compute.Native(d, d.StreamOrQueue(), func(drv driver.Device, _ driver.Stream) error { return drv.Free(mem) })
+		_ = compute.Driver(d, func(drv driver.Device) error { return drv.Free(mem) })
 	})
 	return gpu.Memory{Backend: d.Info().Backend, Pointer: uintptr(mem), Size: 4 * words}
 }

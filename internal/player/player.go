@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/pointglass/pointglass/capture"
-	"github.com/pointglass/pointglass/gpu"
+	"github.com/pointglass/pointglass/internal/compute"
 )
 
 // Controls say how to play. Loop and Speed concern sequences alone.
@@ -213,7 +213,7 @@ func (p *Player) fail(ctx context.Context, err error) bool {
 	p.failure = err
 	p.mu.Unlock()
 	p.wake()
-	return !errors.Is(err, gpu.ErrDeviceLost) && !errors.Is(err, gpu.ErrClosed)
+	return !compute.Gone(err)
 }
 
 func (p *Player) end() {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pointglass/pointglass/internal/bench"
+	"github.com/pointglass/pointglass/internal/compute"
 	"github.com/pointglass/pointglass/internal/state"
 	"github.com/pointglass/pointglass/interop"
 	"github.com/pointglass/pointglass/render"
@@ -24,7 +25,7 @@ func (v *Viewer) render(panes ...render.Pane) (render.Transfer, error) {
 			}
 			return t, nil
 		}
-		if first = cmp.Or(first, err); isFatal(err) {
+		if first = cmp.Or(first, err); compute.Gone(err) {
 			return t, err
 		}
 		if !v.giveUp(t, err) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/pointglass/pointglass/capture"
+	"github.com/pointglass/pointglass/internal/compute"
 	"github.com/pointglass/pointglass/internal/inspect"
 	"github.com/pointglass/pointglass/internal/state"
 )
@@ -82,7 +83,7 @@ func (v *Viewer) prepare() error {
 		return nil
 	}
 	err := v.derive()
-	if err != nil && v.options.Interactive && !isFatal(err) {
+	if err != nil && v.options.Interactive && !compute.Gone(err) {
 		// What is shown must be what the panel says.
 		v.Notify(state.Failure, fmt.Sprintf("The filters and noise maps are switched off: %v", err))
 		v.Settings.Filter, v.Settings.ColorBy = state.NoFilter(), state.Auto

@@ -51,7 +51,7 @@ func levels(t testing.TB, d *gpu.ComputeDevice) []level {
 	}
 	// Elsewhere the driver's figure is the whole host's, or unknown.
 	if d.Info().Backend == gpu.CUDA {
-		gputest.Check(t, compute.Native(d, d.StreamOrQueue(), func(drv driver.Device, _ driver.Stream) error {
+		gputest.Check(t, compute.Driver(d, func(drv driver.Device) error {
 			free, err := drv.FreeMemory()
 			all = append(all, level{"bytes used on the GPU", d.Info().Memory - free})
 			return err

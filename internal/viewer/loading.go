@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/pointglass/pointglass/feed"
+	"github.com/pointglass/pointglass/internal/compute"
 	"github.com/pointglass/pointglass/internal/player"
 	"github.com/pointglass/pointglass/internal/state"
 	"github.com/pointglass/pointglass/source"
@@ -53,7 +54,7 @@ func (v *Viewer) switchTo(name string, options source.Options, afresh bool) {
 		position = v.Status.Source.Position
 	}
 	v.open(name, options, position, func(opened *player.Opened, err error) {
-		if isFatal(err) {
+		if compute.Gone(err) {
 			v.loading.failure = err
 		} else if err != nil {
 			v.Notify(state.Failure, err.Error())

@@ -9,6 +9,7 @@ import (
 	"github.com/pointglass/pointglass/capture"
 	"github.com/pointglass/pointglass/gpu"
 	"github.com/pointglass/pointglass/internal/bench"
+	"github.com/pointglass/pointglass/internal/compute"
 	"github.com/pointglass/pointglass/internal/state"
 	"github.com/pointglass/pointglass/interop"
 	"github.com/pointglass/pointglass/render"
@@ -131,7 +132,7 @@ func (v *Viewer) timeChoices(p render.Pane) error {
 		v.route.fastest[c], err = t.Fastest(paths, rasters)
 		return err
 	})
-	if isFatal(err) {
+	if compute.Gone(err) {
 		return err
 	}
 	// Drawing will meet any other failure again, and knows how to fall back.

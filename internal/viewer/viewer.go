@@ -10,6 +10,7 @@ import (
 
 	"github.com/pointglass/pointglass/capture"
 	"github.com/pointglass/pointglass/gpu"
+	"github.com/pointglass/pointglass/internal/compute"
 	"github.com/pointglass/pointglass/internal/glutil"
 	"github.com/pointglass/pointglass/internal/player"
 	"github.com/pointglass/pointglass/internal/state"
@@ -119,13 +120,9 @@ func (v *Viewer) runFinished() {
 	}
 }
 
-func isFatal(err error) bool {
-	return errors.Is(err, gpu.ErrDeviceLost) || errors.Is(err, gpu.ErrClosed)
-}
-
 // tolerate turns an error that a window can outlive into a notice.
 func (v *Viewer) tolerate(err error) error {
-	if err == nil || isFatal(err) || !v.options.Interactive {
+	if err == nil || compute.Gone(err) || !v.options.Interactive {
 		return err
 	}
 	v.Notify(state.Failure, err.Error())
