@@ -9,13 +9,12 @@ package source
 import (
 	"context"
 	"fmt"
-	"strconv"
-	"strings"
 
 	"github.com/pointglass/pointglass/capture"
 	"github.com/pointglass/pointglass/feed"
 	"github.com/pointglass/pointglass/format"
 	"github.com/pointglass/pointglass/gpu"
+	"github.com/pointglass/pointglass/internal/dimensions"
 	"github.com/pointglass/pointglass/internal/sourcename"
 	"github.com/pointglass/pointglass/source/file"
 	"github.com/pointglass/pointglass/source/foxglove"
@@ -61,10 +60,8 @@ func Open(ctx context.Context, d *gpu.ComputeDevice, name string, o Options) (ca
 	case name == "" || name == "sim":
 		return sim.Open(d, sim.Options{})
 	case kind == sourcename.Sim:
-		width, height, _ := strings.Cut(strings.ToLower(rest), "x")
-		w, _ := strconv.Atoi(width)
-		h, _ := strconv.Atoi(height)
-		if w < 1 || h < 1 {
+		w, h, ok := dimensions.Parse(rest)
+		if !ok {
 			return nil, fmt.Errorf("%s: the grid must be WIDTHxHEIGHT, as in sim:2448x2048", name)
 		}
 		return sim.Open(d, sim.Options{Width: w, Height: h})

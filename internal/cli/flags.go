@@ -88,7 +88,7 @@ func (c *command) pictureFlags() {
 }
 
 func (c *command) shotSizeFlag(name, help string) {
-	edit(c, name, "", help, dimensions, func(s *settings, size image.Point) { s.Shot.Width, s.Shot.Height = size.X, size.Y })
+	edit(c, name, "", help, widthByHeight, func(s *settings, size image.Point) { s.Shot.Width, s.Shot.Height = size.X, size.Y })
 }
 
 func axisNames() (names []string) {

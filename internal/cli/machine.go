@@ -57,7 +57,7 @@ func benchCommand() *cobra.Command {
 			return c.print(report, func(w io.Writer) error { return printBench(w, report) })
 		})
 	})
-	define(c, "grid", "", "the captures' size (default 2448x2048 on a GPU, else 612x512)", dimensions, func(size image.Point) { grid = size })
+	define(c, "grid", "", "the captures' size (default 2448x2048 on a GPU, else 612x512)", widthByHeight, func(size image.Point) { grid = size })
 	c.jsonFlag()
 	c.deviceFlags()
 	c.routeFlags()

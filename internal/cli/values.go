@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/pointglass/pointglass/internal/dimensions"
 	"github.com/pointglass/pointglass/internal/state"
 )
 
@@ -134,12 +135,9 @@ func interval(kind string, n int) parser[[]float64] {
 	}}
 }
 
-var dimensions = parser[image.Point]{kind: "WxH", parse: func(text string) (image.Point, error) {
-	width, height, _ := strings.Cut(strings.ToLower(text), "x")
-	// A number that is too large comes back as the largest, for the limits to refuse.
-	w, _ := strconv.Atoi(width)
-	h, _ := strconv.Atoi(height)
-	if w < 1 || h < 1 {
+var widthByHeight = parser[image.Point]{kind: "WxH", parse: func(text string) (image.Point, error) {
+	w, h, ok := dimensions.Parse(text)
+	if !ok {
 		return image.Point{}, errors.New("it must be WIDTHxHEIGHT, as in 1920x1080")
 	}
 	return image.Pt(w, h), nil

@@ -24,7 +24,7 @@ SOURCE is one of:
   realsense[:SERIAL or FILE.bag] a RealSense camera`
 	c.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
 	c.pictureFlags()
-	edit(c, "size", "", "the window's size", dimensions, func(s *settings, size image.Point) { s.WindowWidth, s.WindowHeight = size.X, size.Y })
+	edit(c, "size", "", "the window's size", widthByHeight, func(s *settings, size image.Point) { s.WindowWidth, s.WindowHeight = size.X, size.Y })
 	bind(c, "vsync", "wait for the monitor before each picture", boolean, func(s *settings) *bool { return &s.VSync })
 	bind(c, "paused", "start paused", boolean, func(s *settings) *bool { return &s.Playback.Paused })
 	bind(c, "loop", "play a recording or folder over and over", boolean, func(s *settings) *bool { return &s.Playback.Loop })
