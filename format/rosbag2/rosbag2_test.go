@@ -16,49 +16,43 @@ import (
 
 	"github.com/pointglass/pointglass/format"
 	"github.com/pointglass/pointglass/internal/format/mcap"
+	"github.com/pointglass/pointglass/internal/testenv"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 func write(path string, data []byte) string {
-	must(0, os.WriteFile(path, data, 0o600))
+	testenv.Must(0, os.WriteFile(path, data, 0o600))
 	return path
 }
 
 func payload(time int) []byte { return fmt.Appendf(nil, "%-3000d", time) }
 
 func createDB(path, options string, times ...int) *sql.DB {
-	db := must(sql.Open("sqlite3", path+"?_sync=0"+options))
-	must(db.Exec(`CREATE TABLE topics(id INTEGER PRIMARY KEY, name TEXT, type TEXT, serialization_format TEXT);
+	db := testenv.Must(sql.Open("sqlite3", path+"?_sync=0"+options))
+	testenv.Must(db.Exec(`CREATE TABLE topics(id INTEGER PRIMARY KEY, name TEXT, type TEXT, serialization_format TEXT);
 		CREATE TABLE messages(id INTEGER PRIMARY KEY, topic_id INTEGER, timestamp INTEGER, data BLOB);
 		INSERT INTO topics VALUES (4, '/t', 'T', 'cdr'), (5, '/other', 'Unwanted', 'cdr');
 		INSERT INTO messages VALUES (NULL, 5, 0, x'00')`))
 	for _, time := range times {
-		must(db.Exec("INSERT INTO messages VALUES (NULL, 4, ?, ?)", time, payload(time)))
+		testenv.Must(db.Exec("INSERT INTO messages VALUES (NULL, 4, ?, ?)", time, payload(time)))
 	}
 	return db
 }
 
 func writeDB(path string, times ...int) string {
-	must(0, createDB(path, "", times...).Close())
+	testenv.Must(0, createDB(path, "", times...).Close())
 	return path
 }
 
 // writeMCAP compresses each message, as --compression-mode message does.
 func writeMCAP(path string, times ...int) string {
 	var out bytes.Buffer
-	w := must(mcap.NewWriter(&out, "ros2", ""))
-	id := must(w.AddChannel(mcap.Channel{Topic: "/t", Encoding: "cdr", Schema: mcap.Schema{Name: "T"}}))
+	w := testenv.Must(mcap.NewWriter(&out, "ros2", ""))
+	id := testenv.Must(w.AddChannel(mcap.Channel{Topic: "/t", Encoding: "cdr", Schema: mcap.Schema{Name: "T"}}))
 	for _, time := range times {
-		data := must(zstd.NewWriter(nil)).EncodeAll(payload(time), nil)
-		must(0, w.WriteChunk(mcap.Message{Channel: id, LogTime: uint64(time), Data: data}))
+		data := testenv.Must(zstd.NewWriter(nil)).EncodeAll(payload(time), nil)
+		testenv.Must(0, w.WriteChunk(mcap.Message{Channel: id, LogTime: uint64(time), Data: data}))
 	}
-	must(0, w.Close())
+	testenv.Must(0, w.Close())
 	return write(path, out.Bytes())
 }
 
@@ -76,7 +70,7 @@ func play(t *testing.T, path string) (times []int, warnings string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer func() { must(0, b.Close()) }()
+	defer func() { testenv.Must(0, b.Close()) }()
 	for _, topic := range b.Topics() {
 		for _, m := range topic.Messages {
 			if data, err := b.Read(m); err != nil || !bytes.Equal(data, payload(int(m.Time))) {
@@ -112,12 +106,12 @@ func TestSplitBags(t *testing.T) {
 
 func TestReadingLeavesNoTrace(t *testing.T) {
 	dir := t.TempDir()
-	must(0, createDB(filepath.Join(dir, "b.db3"), "&_journal=WAL", 1).Close())
+	testenv.Must(0, createDB(filepath.Join(dir, "b.db3"), "&_journal=WAL", 1).Close())
 	path := filepath.Join(dir, "what? 100% #1")
-	must(0, os.Rename(filepath.Join(dir, "b.db3"), path))
-	before := must(os.ReadFile(path))
+	testenv.Must(0, os.Rename(filepath.Join(dir, "b.db3"), path))
+	before := testenv.Must(os.ReadFile(path))
 	expect(t, path, "", 1)
-	if entries := must(os.ReadDir(dir)); len(entries) != 1 || !bytes.Equal(before, must(os.ReadFile(path))) {
+	if entries := testenv.Must(os.ReadDir(dir)); len(entries) != 1 || !bytes.Equal(before, testenv.Must(os.ReadFile(path))) {
 		t.Errorf("the bag was changed, and the folder holds %v", entries)
 	}
 }
@@ -126,24 +120,24 @@ func TestMessagesStillInTheWriteAheadLog(t *testing.T) {
 	live, killed := filepath.Join(t.TempDir(), "b.db3"), t.TempDir()
 	db := createDB(live, "&_journal=WAL", 1, 2)
 	for _, suffix := range []string{"", "-wal"} {
-		write(filepath.Join(killed, "b.db3"+suffix), must(os.ReadFile(live+suffix)))
+		write(filepath.Join(killed, "b.db3"+suffix), testenv.Must(os.ReadFile(live+suffix)))
 	}
-	must(0, db.Close())
+	testenv.Must(0, db.Close())
 	expect(t, killed, "", 1, 2)
 }
 
 func TestDatabaseCutShort(t *testing.T) {
 	path := writeDB(filepath.Join(t.TempDir(), "b.db3"), 1, 2, 3, 4, 5, 6)
-	must(0, os.Truncate(path, must(os.Stat(path)).Size()-2*4096))
+	testenv.Must(0, os.Truncate(path, testenv.Must(os.Stat(path)).Size()-2*4096))
 	expect(t, path, "after message 5", 1, 2, 3, 4)
 }
 
 func TestRefusals(t *testing.T) {
 	dir := t.TempDir()
 	other := filepath.Join(dir, "other.db")
-	db := must(sql.Open("sqlite3", other))
-	must(db.Exec("CREATE TABLE topics(x); CREATE VIEW messages AS SELECT 1"))
-	must(0, db.Close())
+	db := testenv.Must(sql.Open("sqlite3", other))
+	testenv.Must(db.Exec("CREATE TABLE topics(x); CREATE VIEW messages AS SELECT 1"))
+	testenv.Must(0, db.Close())
 	for path, mentions := range map[string]string{
 		other: "not a ROS 2 bag",
 		write(filepath.Join(dir, "a.bag"), []byte("#ROSBAG V2.0\n")): "mcap convert",
@@ -171,7 +165,7 @@ func TestOpenStopsWithItsContext(t *testing.T) {
 
 func FuzzOpen(f *testing.F) {
 	dir := f.TempDir()
-	f.Add(must(os.ReadFile(writeDB(filepath.Join(dir, "b.db3"), 1))), must(os.ReadFile(writeMetadata(dir, "b.db3"))))
+	f.Add(testenv.Must(os.ReadFile(writeDB(filepath.Join(dir, "b.db3"), 1))), testenv.Must(os.ReadFile(writeMetadata(dir, "b.db3"))))
 	f.Fuzz(func(t *testing.T, storage, metadata []byte) {
 		write(filepath.Join(dir, "b.db3"), storage)
 		write(filepath.Join(dir, metadataName), metadata)
@@ -179,7 +173,7 @@ func FuzzOpen(f *testing.F) {
 		if err != nil {
 			return
 		}
-		defer func() { must(0, b.Close()) }()
+		defer func() { testenv.Must(0, b.Close()) }()
 		for _, topic := range b.Topics() {
 			for _, m := range topic.Messages {
 				if _, err := b.Read(m); err != nil && !errors.Is(err, format.ErrBroken) && !errors.Is(err, format.ErrUnsupported) {

@@ -71,13 +71,8 @@ func Open(t testing.TB, o gpu.Options) *gpu.ComputeDevice {
 // keepContext spares each test the half second that CUDA takes to make its primary context.
 var keepContext = sync.OnceFunc(func() { _, _ = gpu.Open(gpu.Options{Backend: gpu.CUDA}) })
 
-// Must returns v, and panics if err is set, which fails the test with a trace to the line.
-func Must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
+// Must is [testenv.Must].
+func Must[T any](v T, err error) T { return testenv.Must(v, err) }
 
 // Check fails the test at once if err is set.
 func Check(t testing.TB, err error) {

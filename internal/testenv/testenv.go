@@ -61,3 +61,11 @@ func NoTool(t testing.TB, reason error) {
 	}
 	t.Skipf("needs a tool that .ci/run installs: %v", reason)
 }
+
+// Must returns v, and panics if err is set, which fails the test with a trace to the line.
+func Must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}

@@ -42,8 +42,9 @@ type soak struct {
 	// published are the frames that the feed repeats.
 	published []*capture.Frame
 	dials     []dial
-	// large is a source of a real camera's size.
-	large string
+	// large is a source of a real camera's size, and largePane a real window's.
+	large     string
+	largePane image.Point
 
 	size       image.Point
 	thumbnails bool
@@ -130,9 +131,9 @@ func TestSoak(t *testing.T) {
 }
 
 func newSoak(t *testing.T, d *gpu.ComputeDevice, seed int) *soak {
-	s := &soak{rig: newRig(t, d, true, nil), random: rand.New(rand.NewPCG(uint64(seed), 0)), large: "sim:160x128", size: image.Pt(96, 64), every: 1}
+	s := &soak{rig: newRig(t, d, true, nil), random: rand.New(rand.NewPCG(uint64(seed), 0)), large: "sim:160x128", largePane: image.Pt(200, 150), size: image.Pt(96, 64), every: 1}
 	if d.Info().GPU && !testing.Short() {
-		s.large = "sim:2448x2048"
+		s.large, s.largePane = "sim:2448x2048", image.Pt(1920, 1080)
 	}
 	s.reference, s.producer = gputest.Must(render.New(d)), gputest.Must(gpu.Open(gpu.Options{Backend: gpu.CPU}))
 	s.startFeed()
@@ -277,9 +278,7 @@ func (s *soak) sample() {
 func (s *soak) visitLarge(visit func()) {
 	source, size := s.Status.Source.Name, s.size
 	s.change(s.large)
-	if s.size = image.Pt(200, 150); s.device.Info().GPU && !testing.Short() {
-		s.size = image.Pt(1920, 1080)
-	}
+	s.size = s.largePane
 	visit()
 	s.sample()
 	s.size = size

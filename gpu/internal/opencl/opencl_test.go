@@ -13,13 +13,6 @@ import (
 	"github.com/pointglass/pointglass/internal/testenv"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 func open(t *testing.T, o driver.Options) *device {
 	t.Helper()
 	if _, err := Devices(); err != nil && os.Getenv("POINTGLASS_REQUIRE_GPU") == "1" {
@@ -27,7 +20,7 @@ func open(t *testing.T, o driver.Options) *device {
 	} else if err != nil {
 		testenv.NoTool(t, err)
 	}
-	d := must(Open(o)).(*device)
+	d := testenv.Must(Open(o)).(*device)
 	t.Cleanup(func() {
 		if err := d.Close(); err != nil {
 			t.Error(err)
@@ -46,7 +39,7 @@ func wantError(t *testing.T, err error, words string) {
 func TestEveryUnitBuilds(t *testing.T) {
 	d := open(t, driver.Options{})
 	t.Logf("%+v", d.info)
-	for _, u := range must(sources()) {
+	for _, u := range testenv.Must(sources()) {
 		for _, name := range u.Kernels {
 			if k, err := d.kernel(name); err != nil {
 				t.Error(err)
@@ -85,14 +78,14 @@ func TestAllocationFailureIsOutOfMemory(t *testing.T) {
 	if _, err := d.Alloc(1 << 44); !errors.Is(err, driver.ErrOutOfMemory) {
 		t.Errorf("got %v", err)
 	}
-	if err := d.Free(must(d.Alloc(16))); err != nil {
+	if err := d.Free(testenv.Must(d.Alloc(16))); err != nil {
 		t.Errorf("after the failure: %v", err)
 	}
 }
 
 func TestObjectsOfAnotherContextAreRefused(t *testing.T) {
 	d, other := open(t, driver.Options{}), open(t, driver.Options{})
-	buffer := must(other.Alloc(16))
+	buffer := testenv.Must(other.Alloc(16))
 	defer func() { _ = other.Free(buffer) }()
 	_, err := d.Available(buffer)
 	wantError(t, err, "another OpenCL context")
@@ -115,7 +108,7 @@ func TestOutOfOrderQueueIsRefused(t *testing.T) {
 
 func TestQueueWithoutProfilingSaysWhyItHasNoTime(t *testing.T) {
 	d := open(t, driver.Options{})
-	queue := driver.Stream(must(clCreateCommandQueue.create(d.context, d.id, 0)))
+	queue := driver.Stream(testenv.Must(clCreateCommandQueue.create(d.context, d.id, 0)))
 	e := &event{}
 	if err := errors.Join(d.Record(e, queue, false), d.SyncEvent(e)); err != nil {
 		t.Fatal(err)

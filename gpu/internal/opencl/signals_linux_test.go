@@ -4,12 +4,13 @@ import (
 	"testing"
 
 	"github.com/pointglass/pointglass/internal/driver"
+	"github.com/pointglass/pointglass/internal/testenv"
 )
 
 var actionsAtStart = currentActions()
 
 func TestSignalHandlersStayGos(t *testing.T) {
-	must(open(t, driver.Options{}).kernel("convert_z"))
+	testenv.Must(open(t, driver.Options{}).kernel("convert_z"))
 	for signal, now := range currentActions() {
 		if was := actionsAtStart[signal]; now.handler != was.handler {
 			t.Errorf("the handler of signal %d went from %#x to %#x", signal, was.handler, now.handler)

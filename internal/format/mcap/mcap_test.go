@@ -20,14 +20,8 @@ import (
 
 	"github.com/pointglass/pointglass/format"
 	"github.com/pointglass/pointglass/internal/nodetest"
+	"github.com/pointglass/pointglass/internal/testenv"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 func open(file []byte) (*Reader, error) {
 	return NewReader(context.Background(), bytes.NewReader(file), int64(len(file)), Options{})
@@ -55,21 +49,21 @@ func readAll(file []byte) (all []Message, damage, err error) {
 func generate(seed uint64) (file []byte, messages []Message) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	var out bytes.Buffer
-	w := must(NewWriter(&out, "", "test"))
+	w := testenv.Must(NewWriter(&out, "", "test"))
 	channels := 0
 	for range 1 + random.IntN(6) {
 		if channels == 0 || random.IntN(2) == 0 {
 			schema := Schema{Name: strings.Repeat("s", random.IntN(3))}
-			channels = int(must(w.AddChannel(Channel{Topic: fmt.Sprint("/", channels), Schema: schema})))
+			channels = int(testenv.Must(w.AddChannel(Channel{Topic: fmt.Sprint("/", channels), Schema: schema})))
 		}
 		start := len(messages)
 		for range random.IntN(4) {
 			data := fmt.Appendf(make([]byte, random.IntN(40)), "<%d>", len(messages))
 			messages = append(messages, Message{uint16(1 + random.IntN(channels)), random.Uint32(), random.Uint64N(9), random.Uint64(), data})
 		}
-		must(0, w.WriteChunk(messages[start:]...))
+		testenv.Must(0, w.WriteChunk(messages[start:]...))
 	}
-	must(0, w.Close())
+	testenv.Must(0, w.Close())
 	slices.SortStableFunc(messages, func(a, b Message) int {
 		return cmp.Or(cmp.Compare(a.Channel, b.Channel), cmp.Compare(a.LogTime, b.LogTime))
 	})
@@ -118,7 +112,7 @@ func TestEveryStructureThatFoxgloveWrites(t *testing.T) {
 			}
 		}
 		want := Channel{1, "/odd", "text", Schema{"Count", "text", "a number"}, map[string]string{"k": "v"}}
-		if c := must(open(file)).Channels()[1]; !reflect.DeepEqual(c, want) {
+		if c := testenv.Must(open(file)).Channels()[1]; !reflect.DeepEqual(c, want) {
 			t.Errorf("%s: the channel is %+v, want %+v", name, c, want)
 		}
 	}
@@ -131,24 +125,24 @@ func oneChunk(compression string, count, size int, claim uint64) []byte {
 	random := rand.NewChaCha8([32]byte{})
 	for i := range count {
 		data := make([]byte, size)
-		must(random.Read(data[:size/2]))
+		testenv.Must(random.Read(data[:size/2]))
 		records = append(records, append(fields{}.u16(1).u32(0).u64(uint64(i)).u64(0), data...).record(opMessage)...)
 	}
 	stored := bytes.NewBuffer(nil)
 	var w io.WriteCloser
 	switch compression {
 	case "zstd":
-		w = must(zstd.NewWriter(stored))
+		w = testenv.Must(zstd.NewWriter(stored))
 	case "lz4":
 		z := lz4.NewWriter(stored)
-		must(0, z.Apply(lz4.BlockSizeOption(lz4.Block64Kb)))
+		testenv.Must(0, z.Apply(lz4.BlockSizeOption(lz4.Block64Kb)))
 		w = z
 	default:
 		stored.Write(records)
 	}
 	if w != nil {
-		must(w.Write(records))
-		must(0, w.Close())
+		testenv.Must(w.Write(records))
+		testenv.Must(0, w.Close())
 	}
 	chunk := fields{}.u64(0).u64(0).u64(cmp.Or(claim, uint64(len(records)))).u32(crc32.ChecksumIEEE(records)).text(compression)
 	return slices.Concat([]byte(Magic), fields{}.text("").text("").record(opHeader),
@@ -204,15 +198,15 @@ func (c *countingReader) ReadAt(p []byte, offset int64) (int, error) {
 func TestOneMessageIsReadWithoutTheRest(t *testing.T) {
 	const chunk = 1 << 18
 	var out bytes.Buffer
-	w := must(NewWriter(&out, "", ""))
-	id := must(w.AddChannel(Channel{}))
+	w := testenv.Must(NewWriter(&out, "", ""))
+	id := testenv.Must(w.AddChannel(Channel{}))
 	for i := range 50 {
-		must(0, w.WriteChunk(Message{Channel: id, Sequence: uint32(i), Data: make([]byte, chunk)}))
+		testenv.Must(0, w.WriteChunk(Message{Channel: id, Sequence: uint32(i), Data: make([]byte, chunk)}))
 	}
 	// Without Close, as after a kill.
 	file := &countingReader{ReaderAt: bytes.NewReader(out.Bytes())}
-	r := must(NewReader(t.Context(), file, int64(out.Len()), Options{}))
-	if m := must(r.Read(r.Entries(id)[30])); m.Sequence != 30 || file.bytes > 4*chunk {
+	r := testenv.Must(NewReader(t.Context(), file, int64(out.Len()), Options{}))
+	if m := testenv.Must(r.Read(r.Entries(id)[30])); m.Sequence != 30 || file.bytes > 4*chunk {
 		t.Errorf("got message %d after reading %d of %d bytes", m.Sequence, file.bytes, out.Len())
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/pointglass/pointglass/format"
+	"github.com/pointglass/pointglass/internal/testenv"
 )
 
 func TestPictures(t *testing.T) {
@@ -42,15 +43,15 @@ func TestPictures(t *testing.T) {
 			rows = 3
 		}
 		m := Image{Width: c.width, Height: c.height, Encoding: c.encoding, BigEndian: c.big, Step: uint32(len(data)) / rows, Data: data}
-		same(t, c.encoding, must(m.Picture()).Pix, unhex(c.want))
+		same(t, c.encoding, testenv.Must(m.Picture()).Pix, unhex(c.want))
 	}
 }
 
 func TestDepth(t *testing.T) {
 	m := Image{Width: 1, Height: 2, Encoding: "16UC1", BigEndian: true, Step: 3, Data: unhex("0102ff 0304ff")}
-	same(t, "16UC1", must(m.Depth()), &format.Depth{Width: 1, Height: 2, Uint16: []uint16{0x102, 0x304}})
+	same(t, "16UC1", testenv.Must(m.Depth()), &format.Depth{Width: 1, Height: 2, Uint16: []uint16{0x102, 0x304}})
 	m = Image{Width: 1, Height: 1, Encoding: "64FC1", Step: 8, Data: unhex("000000000000f83f")}
-	same(t, "64FC1", must(m.Depth()).Float32, []float32{1.5})
+	same(t, "64FC1", testenv.Must(m.Depth()).Float32, []float32{1.5})
 	_, err := sampleImage.Depth()
 	refused(t, err, format.ErrUnsupported, "a picture, not depth")
 }
@@ -73,7 +74,7 @@ func TestBadImages(t *testing.T) {
 // samplePNG holds the 16-bit values 0 and 258.
 func samplePNG(name string, prefix []byte) CompressedImage {
 	out := bytes.NewBuffer(prefix)
-	must(0, png.Encode(out, &image.Gray16{Pix: []byte{0, 0, 1, 2}, Stride: 4, Rect: image.Rect(0, 0, 2, 1)}))
+	testenv.Must(0, png.Encode(out, &image.Gray16{Pix: []byte{0, 0, 1, 2}, Stride: 4, Rect: image.Rect(0, 0, 2, 1)}))
 	return CompressedImage{Format: name, Data: out.Bytes()}
 }
 
@@ -82,7 +83,7 @@ func samplePNG(name string, prefix []byte) CompressedImage {
 var sampleRVL = CompressedImage{Format: "16UC1; compressedDepth rvl", Data: unhex("00000000 00000000 00000000 05000000 01000000 0011c222")}
 
 func TestCompressedDepth(t *testing.T) {
-	depth := func(m CompressedImage) *format.Depth { return must(must(m.Decompress()).Depth()) }
+	depth := func(m CompressedImage) *format.Depth { return testenv.Must(testenv.Must(m.Decompress()).Depth()) }
 	same(t, "rvl", depth(sampleRVL).Uint16, []uint16{0, 0, 10, 9, 0})
 	for _, name := range []string{"16UC1; compressedDepth png", "16UC1; compressedDepth", "16UC1"} {
 		same(t, name, depth(samplePNG(name, make([]byte, 12))).Uint16, []uint16{0, 258})
@@ -96,9 +97,9 @@ func TestJPEGColourOrder(t *testing.T) {
 	picture := image.NewRGBA(image.Rect(0, 0, 8, 8))
 	draw.Draw(picture, picture.Rect, image.NewUniform(color.RGBA{255, 0, 0, 255}), image.Point{}, draw.Src)
 	var out bytes.Buffer
-	must(0, jpeg.Encode(&out, picture, nil))
+	testenv.Must(0, jpeg.Encode(&out, picture, nil))
 	for name, bright := range map[string]int{"jpeg": 0, "rgb8; jpeg compressed bgr8": 0, "rgb8; jpeg compressed rgb8": 2} {
-		got := must(must(CompressedImage{Format: name, Data: out.Bytes()}.Decompress()).Picture()).Pix
+		got := testenv.Must(testenv.Must(CompressedImage{Format: name, Data: out.Bytes()}.Decompress()).Picture()).Pix
 		if got[bright] < 250 || got[2-bright] > 5 {
 			t.Errorf("%s: the colour is %v", name, got[:4])
 		}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/pointglass/pointglass/format"
+	"github.com/pointglass/pointglass/internal/testenv"
 )
 
 var nan = float32(math.NaN())
@@ -23,7 +24,7 @@ func cloudOf(bigEndian bool, names []string, values ...any) PointCloud2 {
 		if i < len(names) {
 			m.Fields = append(m.Fields, PointField{names[i], uint32(len(m.Data)), types[reflect.TypeOf(v).Name()], 1})
 		}
-		m.Data = must(binary.Append(m.Data, byteOrder(bigEndian), v))
+		m.Data = testenv.Must(binary.Append(m.Data, byteOrder(bigEndian), v))
 	}
 	m.RowStep = uint32(len(m.Data))
 	m.PointStep = m.RowStep / m.Width
@@ -36,7 +37,7 @@ func TestEveryDatatypeInBothByteOrders(t *testing.T) {
 		m := cloudOf(big, names, int8(-1), float32(1.5), -2.5, int16(-300), uint32(0x00102030), uint16(60000), int32(-70000),
 			uint32(1<<31), int64(-1<<40), uint64(1<<63), true, uint8(9), uint8(200), float32(0), float32(0.5), float32(-1))
 		scalar := func(name string, v float32) format.Scalar { return format.Scalar{Name: name, Values: []float32{v}} }
-		same(t, "cloud", must(m.Layout()).Cloud(), &format.Cloud{
+		same(t, "cloud", testenv.Must(m.Layout()).Cloud(), &format.Cloud{
 			Width: 1, Height: 1, Unit: format.Meters, XYZ: []float32{1.5, -2.5, -300}, RGBA: []uint8{0x10, 0x20, 0x30, 255},
 			SNR: []float32{200}, Normals: []float32{0, 0.5, -1}, Scalars: []format.Scalar{
 				scalar("a", -1), scalar("d", 60000), scalar("e", -70000), scalar("f", 1<<31), scalar("h", -1<<40), scalar("i", 1<<63), scalar("j", 1),
@@ -46,7 +47,7 @@ func TestEveryDatatypeInBothByteOrders(t *testing.T) {
 }
 
 func TestZividColourIsBGRA(t *testing.T) {
-	same(t, "colour", must(sampleCloud.Layout()).Cloud().RGBA[:4], []uint8{10, 20, 30, 255})
+	same(t, "colour", testenv.Must(sampleCloud.Layout()).Cloud().RGBA[:4], []uint8{10, 20, 30, 255})
 }
 
 func TestSeparateColourFields(t *testing.T) {
@@ -58,13 +59,13 @@ func TestSeparateColourFields(t *testing.T) {
 		"8 bits in 16":  {uint16(255), uint16(51), uint16(0)},
 	} {
 		m := cloudOf(false, []string{"r", "g", "b", "x", "y", "z"}, append(rgb, 1.0, 1.0, 1.0)...)
-		same(t, name, must(m.Layout()).Cloud().RGBA, []uint8{255, 51, 0, 255})
+		same(t, name, testenv.Must(m.Layout()).Cloud().RGBA, []uint8{255, 51, 0, 255})
 	}
 }
 
 func TestFarDoublesKeepMillimetresAndHolesTheirCells(t *testing.T) {
 	m := cloudOf(false, []string{"x", "y", "z"}, 1.0, math.Inf(1), 1.0, 512000.001, 4096000.002, 3.0, 512001.0, 4096001.0, 4.0)
-	c := must(m.Layout()).Cloud()
+	c := testenv.Must(m.Layout()).Cloud()
 	same(t, "origin", c.Origin, [3]float64{512000, 4096000, 0})
 	same(t, "hole", c.XYZ[:3], []float32{nan, nan, nan})
 	if math.Abs(float64(c.XYZ[3])-0.001)+math.Abs(float64(c.XYZ[4])-0.002) > 1e-8 {
@@ -86,7 +87,7 @@ func TestRowStep(t *testing.T) {
 		"zero":              {grid(0, 1, 2, 3, 4), 1},
 		"of the whole data": {grid(4, 1, 2, 3, 4), 1},
 	} {
-		l := must(c.m.Layout())
+		l := testenv.Must(c.m.Layout())
 		same(t, name, slices.Compact(l.Cloud().XYZ), []float32{1, 2, 3, 4})
 		same(t, name+" warnings", len(l.Warnings), c.warnings)
 	}

@@ -15,16 +15,10 @@ import (
 
 	"github.com/pointglass/pointglass/format"
 	"github.com/pointglass/pointglass/internal/nodetest"
+	"github.com/pointglass/pointglass/internal/testenv"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func unhex(s string) []byte { return must(hex.DecodeString(strings.ReplaceAll(s, " ", ""))) }
+func unhex(s string) []byte { return testenv.Must(hex.DecodeString(strings.ReplaceAll(s, " ", ""))) }
 
 func same(t *testing.T, name string, got, want any) {
 	t.Helper()
@@ -61,12 +55,12 @@ func TestAgreesWithFoxglovesSerializers(t *testing.T) {
 		schemas[name] = name.Schema()
 	}
 	var theirs map[Encoding]map[string][]byte
-	nodetest.Run(t, &theirs, "messages.js", string(must(json.Marshal(schemas))))
+	nodetest.Run(t, &theirs, "messages.js", string(testenv.Must(json.Marshal(schemas))))
 	for _, e := range []Encoding{CDR, ROS1} {
-		same(t, string(e), must(DecodePointCloud2(e, theirs[e]["PointCloud2"])), sampleCloud)
-		same(t, string(e), must(DecodeImage(e, theirs[e]["Image"])), sampleImage)
-		same(t, string(e), must(DecodeCompressedImage(e, theirs[e]["CompressedImage"])), sampleCompressed)
-		same(t, string(e), must(DecodeCameraInfo(e, theirs[e]["CameraInfo"])), sampleInfo)
+		same(t, string(e), testenv.Must(DecodePointCloud2(e, theirs[e]["PointCloud2"])), sampleCloud)
+		same(t, string(e), testenv.Must(DecodeImage(e, theirs[e]["Image"])), sampleImage)
+		same(t, string(e), testenv.Must(DecodeCompressedImage(e, theirs[e]["CompressedImage"])), sampleCompressed)
+		same(t, string(e), testenv.Must(DecodeCameraInfo(e, theirs[e]["CameraInfo"])), sampleInfo)
 	}
 	same(t, "our bytes", map[string][]byte{
 		"PointCloud2": sampleCloud.Append(nil), "Image": sampleImage.Append(nil),
@@ -76,7 +70,7 @@ func TestAgreesWithFoxglovesSerializers(t *testing.T) {
 
 func TestBigEndianCDR(t *testing.T) {
 	data := unhex("00000000 00000003 00000005 00000007 63616d6572610000 00000002 00000001 00000006 6d6f6e6f3800 00 00 00000001 00000002 0809")
-	same(t, "image", must(DecodeImage(CDR, data)), sampleImage)
+	same(t, "image", testenv.Must(DecodeImage(CDR, data)), sampleImage)
 }
 
 // roundTrip also checks that no shorter form of a message is taken for whole.
@@ -89,7 +83,7 @@ func roundTrip[M interface{ Append([]byte) []byte }](t *testing.T, decode func(E
 		want := value.Interface().(M)
 		before := make([]byte, random.Intn(9))
 		data := want.Append(before)[len(before):]
-		same(t, value.Type().Name(), must(decode(CDR, data)), want)
+		same(t, value.Type().Name(), testenv.Must(decode(CDR, data)), want)
 		_, err := decode(CDR, data[:random.Intn(len(data))])
 		refused(t, err, format.ErrBroken, "ends after")
 	}
@@ -100,7 +94,7 @@ func TestRoundTrips(t *testing.T) {
 	roundTrip(t, DecodeImage)
 	roundTrip(t, DecodeCompressedImage)
 	roundTrip(t, DecodeCameraInfo)
-	same(t, "string", must(DecodeString(CDR, AppendString(nil, "é"))), "é")
+	same(t, "string", testenv.Must(DecodeString(CDR, AppendString(nil, "é"))), "é")
 }
 
 func TestOtherSerializationsAreNamed(t *testing.T) {
@@ -120,10 +114,10 @@ func TestParseType(t *testing.T) {
 
 func TestIntrinsics(t *testing.T) {
 	m := CameraInfo{Width: 640, Height: 480, K: [9]float64{500, 0, 320, 0, 400, 240}, P: [12]float64{450, 0, 300, 0, 0, 350, 200}}
-	same(t, "raw", must(m.Intrinsics(false)), format.Intrinsics{Fx: 500, Fy: 400, Cx: 320, Cy: 240, Width: 640, Height: 480})
-	same(t, "rectified", must(m.Intrinsics(true)), format.Intrinsics{Fx: 450, Fy: 350, Cx: 300, Cy: 200, Width: 640, Height: 480})
+	same(t, "raw", testenv.Must(m.Intrinsics(false)), format.Intrinsics{Fx: 500, Fy: 400, Cx: 320, Cy: 240, Width: 640, Height: 480})
+	same(t, "rectified", testenv.Must(m.Intrinsics(true)), format.Intrinsics{Fx: 450, Fy: 350, Cx: 300, Cy: 200, Width: 640, Height: 480})
 	m.P, m.BinningX, m.BinningY, m.ROI = [12]float64{}, 2, 4, RegionOfInterest{100, 40, 200, 300, false}
-	same(t, "binned and cropped", must(m.Intrinsics(true)), format.Intrinsics{Fx: 250, Fy: 100, Cx: 110, Cy: 50, Width: 150, Height: 50})
+	same(t, "binned and cropped", testenv.Must(m.Intrinsics(true)), format.Intrinsics{Fx: 250, Fy: 100, Cx: 110, Cy: 50, Width: 150, Height: 50})
 	_, err := CameraInfo{}.Intrinsics(false)
 	refused(t, err, format.ErrBroken, "calibrate")
 }
