@@ -40,11 +40,7 @@ func (u *UI) cropAround() (crop filter.Crop) {
 }
 
 // cropAwaitsBounds says whether a new box would be a speck at the origin, which hides every point.
-// A cloud's bounds come a moment after its first frame that has points.
-func (u *UI) cropAwaitsBounds() bool {
-	status := u.layerStatus()
-	return neverPlaced(u.layer().Filter.Crop) && status.Min == [3]float64{} && status.Max == [3]float64{}
-}
+func (u *UI) cropAwaitsBounds() bool { return neverPlaced(u.layer().Filter.Crop) && !u.hasBounds() }
 
 // toggleCrop takes up the tool with the box switched on. With the tool in hand, it switches the box off.
 func (u *UI) toggleCrop() {

@@ -37,6 +37,25 @@ func TestTheCropBoxWaitsForTheCloudsBounds(t *testing.T) {
 	equal(t, "the box is around the cloud", crop.On && crop.Min[0] < known.Min[0] && crop.Max[0] > known.Max[0], true)
 }
 
+func TestThePanelsLimitsWaitForTheCloudsBounds(t *testing.T) {
+	r := newRig(t, 1600, 1400, 1)
+	r.click("fold/Filter")
+	known, place := *r.status.Layers[0], r.find("Filter/crop yaw")
+	r.status.Layers[0].Min = [3]float64{}
+	r.status.Layers[0].Max = [3]float64{}
+	r.click("Filter/Z range", "Filter/Crop box", "Filter/Whole cloud", "Filter/Keep outside")
+	f := r.s.Layers[0].Filter
+	equal(t, "the range without bounds", f.ZRange, filter.ZRange{})
+	equal(t, "the box without bounds", f.Crop, filter.Crop{})
+	equal(t, "the place of a greyed field", r.find("Filter/crop yaw"), place)
+
+	*r.status.Layers[0] = known
+	r.click("Filter/Z range", "Filter/Crop box")
+	f = r.s.Layers[0].Filter
+	equal(t, "the range", f.ZRange, filter.ZRange{On: true, Min: known.Min[2], Max: known.Max[2]})
+	equal(t, "the box is around the cloud", f.Crop.On && f.Crop.Min[0] < known.Min[0] && f.Crop.Max[0] > known.Max[0], true)
+}
+
 func TestANarrowToolbarListsTheCuttingTools(t *testing.T) {
 	r := newRig(t, 940, 520, 1)
 	r.click("toolbar/Cut…", "cut/Level")

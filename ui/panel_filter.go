@@ -37,8 +37,9 @@ func filterSummary(f filter.Filter) string {
 // filterSection has the same rows whichever parts are on, so that the crop tool shifts nothing.
 func (u *UI) filterSection() {
 	f := &u.layer().Filter
-	u.zRangeRow(&f.ZRange)
-	u.cropRows(&f.Crop)
+	const noBounds = "It starts from the cloud's bounds, which are not known yet."
+	u.unless(when(f.ZRange == filter.ZRange{} && !u.hasBounds(), noBounds), func() { u.zRangeRow(&f.ZRange) })
+	u.unless(when(u.cropAwaitsBounds(), noBounds), func() { u.cropRows(&f.Crop) })
 	if u.frame().HasSNR || f.SNR.On {
 		u.checkRow("SNR", &f.SNR.On, "Keeps the points whose signal-to-noise ratio is at least this.")
 		if u.number("least SNR", &f.SNR.Min, 100, " or more") {

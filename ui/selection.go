@@ -105,6 +105,12 @@ func longestSide(low, high [3]float64) float64 {
 // extent is the size of the selected layer's cloud.
 func (u *UI) extent() float64 { return longestSide(u.layerStatus().Min, u.layerStatus().Max) }
 
+// hasBounds is false until a moment after the selected layer's first frame that has points.
+func (u *UI) hasBounds() bool {
+	status := u.layerStatus()
+	return status.Min != [3]float64{} || status.Max != [3]float64{}
+}
+
 // sceneExtent is the size of the largest cloud. Unlike the scene's bounds, it stays as layers move apart.
 func (u *UI) sceneExtent() (extent float64) {
 	for _, status := range u.status.Layers {

@@ -37,7 +37,9 @@ func (u *UI) label(name, tip string) {
 	imgui.AlignTextToFramePadding()
 	text(inkDim, name)
 	u.tip(tip)
-	imgui.SameLineV(start+u.px(labelWidth), 0)
+	// SameLine's own offset would be from the start of a group.
+	imgui.SameLine()
+	imgui.SetCursorPosX(start + u.px(labelWidth))
 	imgui.SetNextItemWidth(-1)
 }
 
