@@ -106,6 +106,7 @@ func fromEnvironment(t *testing.T, name string, otherwise int) int {
 func TestSoak(t *testing.T) {
 	frames, seed := fromEnvironment(t, "POINTGLASS_SOAK_FRAMES", 200), fromEnvironment(t, "POINTGLASS_SOAK_SEED", 1)
 	ownFeeds(t)
+	steadyAllocators(t)
 	gltest.Each(t, func(t *testing.T, d *gpu.ComputeDevice) {
 		start := time.Now()
 		s := newSoak(t, d, seed)

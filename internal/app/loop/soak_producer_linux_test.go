@@ -57,7 +57,12 @@ func (p *plainProducer) start() {
 	p.published = 0
 }
 
-func (p *plainProducer) stop() { gputest.Check(p.t, p.publisher.Close()) }
+// stop frees the idle buffers too, which would otherwise go at some moment between two levels.
+func (p *plainProducer) stop() {
+	gputest.Check(p.t, p.publisher.Close())
+	gputest.Check(p.t, p.device.SynchronizeStream(p.device.StreamOrQueue()))
+	p.device.TrimPool()
+}
 
 func (p *plainProducer) frame(number int) *capture.Frame { return p.frames[number%len(p.frames)] }
 
