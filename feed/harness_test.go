@@ -264,21 +264,10 @@ func startGo(t *testing.T, role ...string) *process {
 	return start(t, exec.Command(gputest.Must(os.Executable())), "FEED_TEST_ROLE="+strings.Join(role, " "))
 }
 
-// python returns an interpreter that has a module, and NumPy.
-func python(module string) (string, error) {
-	for _, program := range []string{"python3", "/usr/bin/python3"} {
-		script := fmt.Sprintf("import importlib.util as u; assert u.find_spec('numpy') and u.find_spec('%s')", module)
-		if exec.Command(program, "-c", script).Run() == nil {
-			return program, nil
-		}
-	}
-	return "", fmt.Errorf("no python3 has %s", module)
-}
-
 // pythonFor returns an interpreter for a library of testdata/libraries.py, or skips the test.
 func pythonFor(t *testing.T, library string) string {
 	module, _, _ := strings.Cut(strings.Replace(library, "driver", "numpy", 1), "-")
-	program, err := python(module)
+	program, err := testenv.FindPython("numpy", module)
 	switch {
 	case err != nil && module == "numpy":
 		testenv.NoTool(t, err)

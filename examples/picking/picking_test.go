@@ -24,11 +24,7 @@ func TestShowsItsLayersAndHearsAClick(t *testing.T) {
 	if lines := bytes.Count(gputest.Must(os.ReadFile("picking.py")), []byte("\n")); lines >= 30 {
 		t.Errorf("the script has %d lines", lines)
 	}
-	pythons := []string{"python3", "/usr/bin/python3"}
-	i := slices.IndexFunc(pythons, func(program string) bool { return exec.Command(program, "-c", "import numpy").Run() == nil })
-	if i < 0 {
-		testenv.NoTool(t, fmt.Errorf("none of %v has NumPy", pythons))
-	}
+	python := testenv.Python(t)
 	// A socket's path must be short.
 	runtime := gputest.Must(os.MkdirTemp("/tmp", "picking"))
 	defer func() { _ = os.RemoveAll(runtime) }()
@@ -37,7 +33,7 @@ func TestShowsItsLayersAndHearsAClick(t *testing.T) {
 	defer cancel()
 
 	var output bytes.Buffer
-	script := exec.CommandContext(ctx, pythons[i], "picking.py")
+	script := exec.CommandContext(ctx, python, "picking.py")
 	script.Env = append(os.Environ(), "PYTHONPATH=../../python", "PYTHONDONTWRITEBYTECODE=1")
 	script.Stdout = &output
 	script.Stderr = os.Stderr

@@ -3,7 +3,6 @@ package cli
 import (
 	"bufio"
 	"context"
-	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -63,17 +62,13 @@ type terminal struct {
 }
 
 func newTerminal(t *testing.T, root string) terminal {
-	python := "/usr/bin/python3"
-	if err := exec.Command(python, "-c", "import numpy").Run(); err != nil {
-		testenv.NoTool(t, fmt.Errorf("%s with NumPy: %w", python, err))
-	}
+	python := testenv.Python(t)
 	folder, programs := t.TempDir(), t.TempDir()
 	gputest.Check(t, os.Symlink(filepath.Join(root, "examples"), filepath.Join(folder, "examples")))
 	gputest.Check(t, os.Symlink(gputest.Must(os.Executable()), filepath.Join(programs, "viewer")))
-	gputest.Check(t, os.Symlink(python, filepath.Join(programs, "python3")))
 	environment := append(os.Environ(),
 		asViewer+"=1",
-		"PATH="+programs+":"+os.Getenv("PATH"),
+		"PATH="+programs+":"+filepath.Dir(python)+":"+os.Getenv("PATH"),
 		"PYTHONPATH="+filepath.Join(root, "python"),
 		"PYTHONDONTWRITEBYTECODE=1",
 	)

@@ -107,8 +107,9 @@ func BenchmarkFeedLatency(b *testing.B) {
 	}
 	for _, library := range libraries {
 		b.Run(fmt.Sprintf("%s/%dx%d/%s", d.Info().Backend, grid.X, grid.Y, library), func(b *testing.B) {
-			if exec.Command("python3", "-c", "import importlib.util as u; exit(not u.find_spec('"+library+"'))").Run() != nil {
-				b.Skipf("python3 has no %s", library)
+			interpreter, err := testenv.FindPython(library)
+			if err != nil {
+				b.Skip(err)
 			}
 			ownFeeds(b)
 			gltest.Context(b)
@@ -116,7 +117,7 @@ func BenchmarkFeedLatency(b *testing.B) {
 			r.lay(image.Pt(1920, 1080), model.Cloud)
 			r.Start(world.Start{Names: []string{"feed:bench"}})
 			python := filepath.Join(testenv.Root(b), "python")
-			producer := exec.CommandContext(b.Context(), "python3", filepath.Join(python, "benchmarks", "publish.py"), library,
+			producer := exec.CommandContext(b.Context(), interpreter, filepath.Join(python, "benchmarks", "publish.py"), library,
 				"--name", "bench", "--seconds", "2.5", "--grid", fmt.Sprintf("%dx%d", grid.X, grid.Y))
 			producer.Env = append(os.Environ(), "PYTHONPATH="+python, "PYTHONDONTWRITEBYTECODE=1")
 			r.follow(b, producer)

@@ -89,11 +89,7 @@ type markedProducer struct {
 }
 
 func newMarkedProducer(t testing.TB) *markedProducer {
-	python := cmp.Or(os.Getenv("PYTHON"), "python3")
-	if err := exec.Command(python, "-c", "import numpy").Run(); err != nil {
-		testenv.NoTool(t, fmt.Errorf("%s with NumPy: %w", python, err))
-	}
-	command := exec.Command(python, "-B", "testdata/soak_producer.py", strings.TrimPrefix(markedFeed, "feed:"))
+	command := exec.Command(testenv.Python(t), "-B", "testdata/soak_producer.py", strings.TrimPrefix(markedFeed, "feed:"))
 	command.Env = append(os.Environ(), "PYTHONPATH="+filepath.Join(testenv.Root(t), "python"), "OPENBLAS_NUM_THREADS=1")
 	command.Stderr = os.Stderr
 	input, output := gputest.Must(command.StdinPipe()), gputest.Must(command.StdoutPipe())

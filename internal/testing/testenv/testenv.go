@@ -1,5 +1,5 @@
 // Package testenv finds what tests need outside their own package: the
-// repository, the sample captures, and whether a GPU is demanded.
+// repository, the sample captures, Python, and whether a GPU is demanded.
 package testenv
 
 import (

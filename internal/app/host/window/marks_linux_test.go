@@ -23,17 +23,13 @@ import (
 // openPicker shows the feed of testdata/picker.py. output waits for the script to end.
 func openPicker(t *testing.T) (u *user, output func() string) {
 	t.Helper()
-	pythons := []string{"python3", "/usr/bin/python3"}
-	i := slices.IndexFunc(pythons, func(program string) bool { return exec.Command(program, "-c", "import numpy").Run() == nil })
-	if i < 0 {
-		testenv.NoTool(t, fmt.Errorf("none of %v has NumPy", pythons))
-	}
+	python := testenv.Python(t)
 	// The window moves to another working folder, and chooses where feeds are.
 	path, library := gputest.Must(filepath.Abs("testdata/picker.py")), filepath.Join(testenv.Root(t), "python")
 	u = launch(t, device(t), "feed:picker", tall)
 
 	ctx, cancel := context.WithTimeout(t.Context(), 3*patience)
-	script := exec.CommandContext(ctx, pythons[i], path)
+	script := exec.CommandContext(ctx, python, path)
 	script.Env = append(os.Environ(), "PYTHONPATH="+library, "PYTHONDONTWRITEBYTECODE=1")
 	var printed strings.Builder
 	script.Stdout = &printed
