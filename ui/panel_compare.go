@@ -180,7 +180,9 @@ func (u *UI) alignRows(layer *model.Layer, status model.ComparisonStatus) {
 	busy := cmp.Or(when(c.Track, "It is being tracked."), when(status.Aligning, "It is being aligned."), status.Problem)
 	width := u.share(3)
 	u.unless(busy, func() {
-		if u.sizedButton("Align", width, false, when(busy == "", "Moves this layer to the nearest fit with the reference (ICP).")) {
+		// Once there is a result, the tip would cover it.
+		tip := when(busy == "" && status.Alignment.Iterations == 0, "Moves this layer to the nearest fit with the reference (ICP).")
+		if u.sizedButton("Align", width, false, tip) {
 			u.do(model.Align{Layer: layer.ID})
 		}
 	})
