@@ -32,7 +32,7 @@ import (
 const (
 	// shortSoak is the most frames of a run that is too short to settle.
 	shortSoak = 4000
-	// longestWarmUp is past the frames in which NVIDIA's GL has been seen to enlarge its page-locked pools.
+	// longestWarmUp is past the frames in which NVIDIA's GL has been seen to do most of the enlarging of its page-locked pools.
 	longestWarmUp = 70_000
 	// soughtFrames is how far into an endless source the soak seeks. A map holds all the frames on the way.
 	soughtFrames = 24
