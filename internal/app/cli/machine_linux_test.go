@@ -4,8 +4,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime/debug"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -127,7 +125,7 @@ func TestTooOldAGL(t *testing.T) {
 func TestHugeSizesAreRefusedUnderAMemoryCap(t *testing.T) {
 	t.Parallel()
 	needGL(t)
-	if build, ok := debug.ReadBuildInfo(); ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	if testenv.HasRaceDetector() {
 		t.Skip("the race detector needs more address space than the cap")
 	}
 	// CUDA cannot start in so little address space.

@@ -17,6 +17,7 @@ import (
 	"github.com/pointglass/pointglass/internal/device/driver"
 	"github.com/pointglass/pointglass/internal/testing/gltest"
 	"github.com/pointglass/pointglass/internal/testing/gputest"
+	"github.com/pointglass/pointglass/internal/testing/testenv"
 )
 
 // level is how much the process has of something that could leak.
@@ -110,12 +111,15 @@ func levels(t testing.TB, d *gpu.ComputeDevice) []level {
 	runtime.ReadMemStats(&heap)
 	pool := d.PoolStats()
 	all := []level{
-		{"resident bytes", residentBytes()},
 		{"bytes in Go's heap", int(heap.HeapAlloc)},
 		{"bytes in the pool", pool.InUse + pool.Idle},
 		{"GL objects", gltest.Objects()},
 		{"file descriptors", len(gputest.Must(os.ReadDir("/proc/self/fd")))},
 		{"goroutines", runtime.NumGoroutine()},
+	}
+	// The race detector's own records grow by a few per cent in a short run.
+	if !testenv.HasRaceDetector() {
+		all = append(all, level{"resident bytes", residentBytes()})
 	}
 	// Elsewhere the driver's figure is the whole host's, or unknown.
 	if d.Info().Backend == gpu.CUDA {

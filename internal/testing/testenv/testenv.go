@@ -5,6 +5,8 @@ package testenv
 import (
 	"os"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"testing"
 )
 
@@ -60,6 +62,12 @@ func NoTool(t testing.TB, reason error) {
 		t.Fatalf("POINTGLASS_REQUIRE_TOOLS=1, but: %v", reason)
 	}
 	t.Skipf("needs a tool that .ci/run installs: %v", reason)
+}
+
+// HasRaceDetector says whether the tests were built with -race.
+func HasRaceDetector() bool {
+	build, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
 // Must returns v, and panics if err is set, which fails the test with a trace to the line.
